@@ -1,0 +1,65 @@
+//! Running a circuit, tick by tick.
+
+mod reference;
+
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
+
+use crate::{Circuit, Segment};
+
+/// Every engine gives the same result, for every segment in every tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum EngineKind {
+    #[default]
+    Fast,
+    /// Floods the whole circuit from its sources in every tick. It defines the result.
+    Reference,
+}
+
+impl EngineKind {
+    /// Starts `circuit` before tick 0. `inputs` are the segments that you expect to
+    /// [set](Engine::set): others work too, but the first use of each may take a while.
+    pub fn start(self, circuit: &Arc<Circuit>, inputs: &[Segment]) -> Box<dyn Engine> {
+        let _ = inputs;
+        Box::new(reference::Reference::new(circuit))
+    }
+}
+
+/// A running circuit. "The last tick" is, before tick 0, the presets.
+pub trait Engine: Send {
+    /// How many ticks have run, which is the number of the next.
+    fn ticks(&self) -> u64;
+
+    /// From the next tick on, `segment` is a source, or is not.
+    fn set(&mut self, segment: Segment, source: bool);
+
+    /// Overwrites what `segment` was in the last tick. The supply stays powered.
+    fn preset(&mut self, segment: Segment, powered: bool);
+
+    /// Whether `segment` was powered in the last tick.
+    fn powered(&mut self, segment: Segment) -> bool;
+
+    /// Which of [`Circuit::coils`] were powered in the last tick: all the circuit's memory.
+    fn coils(&mut self) -> FixedBitSet;
+
+    /// Chooses the segments that [`Engine::run_until_change`] looks at, in place of any before.
+    fn watch(&mut self, segments: &[Segment]);
+
+    fn run(&mut self, ticks: u64);
+
+    /// Runs at most `ticks`, and stops with `true` after the first in which a watched segment
+    /// differs from the tick before.
+    fn run_until_change(&mut self, ticks: u64) -> bool;
+
+    /// Runs at most `ticks`, and stops with `true` after the first whose coils equal those of the
+    /// tick before.
+    fn run_until_settled(&mut self, ticks: u64) -> bool;
+
+    /// A copy that runs on by itself.
+    fn fork(&self) -> Box<dyn Engine>;
+
+    fn step(&mut self) {
+        self.run(1);
+    }
+}

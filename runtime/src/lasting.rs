@@ -1,0 +1,1 @@
+//! Waiting for a circuit to settle or repeat.

@@ -1,0 +1,1 @@
+//! Networks of contacts as Boolean functions of their coils.

@@ -1,0 +1,127 @@
+//! The flat circuit: all that an engine needs, and no names.
+
+use serde::{Deserialize, Serialize};
+
+/// Everything that plain wire joins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Segment(pub u32);
+
+impl Segment {
+    pub const POWER: Self = Self(0);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Circuit {
+    /// At least one, for [`Segment::POWER`].
+    pub segment_count: u32,
+    pub contacts: Vec<Contact>,
+    pub diodes: Vec<Diode>,
+    pub clocks: Vec<Clock>,
+    /// What counts as powered before tick 0, besides the supply.
+    pub presets: Vec<Segment>,
+    /// In rising order: each segment but the supply that moves a contact or is declared a relay.
+    pub coils: Vec<Segment>,
+}
+
+/// Conducts both ways between `a` and `b`. Inside a chip, `End` is a [`Wire`](super::Wire).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Contact<End = Segment> {
+    pub a: End,
+    pub b: End,
+    pub coil: End,
+    pub normally_closed: bool,
+}
+
+impl<End> Contact<End> {
+    pub fn map<To>(self, mut end: impl FnMut(End) -> To) -> Contact<To> {
+        let Self { a, b, coil, normally_closed } = self;
+        Contact { a: end(a), b: end(b), coil: end(coil), normally_closed }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Diode<End = Segment> {
+    pub from: End,
+    pub to: End,
+}
+
+impl<End> Diode<End> {
+    pub fn map<To>(self, mut end: impl FnMut(End) -> To) -> Diode<To> {
+        Diode { from: end(self.from), to: end(self.to) }
+    }
+}
+
+/// A source while its pattern is high, and an ordinary wire otherwise.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Clock<End = Segment> {
+    pub output: End,
+    pub pattern: Pattern,
+}
+
+/// Levels that repeat for ever, kept as runs so that a slow clock costs no memory.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Pattern {
+    /// The rising ticks of a period in which the level turns over. It is low before the first.
+    flips: Vec<u64>,
+    period: u64,
+}
+
+impl Pattern {
+    /// Takes each level with its number of ticks. `None` if they add up to 0, or overflow.
+    pub fn from_runs(runs: impl IntoIterator<Item = (bool, u64)>) -> Option<Self> {
+        let mut pattern = Self { flips: Vec::new(), period: 0 };
+        for (high, ticks) in runs.into_iter().filter(|&(_, ticks)| ticks > 0) {
+            if high != (pattern.flips.len() % 2 == 1) {
+                pattern.flips.push(pattern.period);
+            }
+            pattern.period = pattern.period.checked_add(ticks)?;
+        }
+        (pattern.period > 0).then_some(pattern)
+    }
+
+    /// One period, as levels that alternate, each with its number of ticks.
+    pub fn runs(&self) -> impl Iterator<Item = (bool, u64)> {
+        let starts = std::iter::once(&0).chain(&self.flips);
+        let ends = self.flips.iter().chain([&self.period]);
+        let lengths = starts.zip(ends).map(|(start, end)| end - start);
+        lengths.enumerate().map(|(run, ticks)| (run % 2 == 1, ticks)).filter(|run| run.1 > 0)
+    }
+
+    pub fn period(&self) -> u64 {
+        self.period
+    }
+
+    pub fn is_high(&self, tick: u64) -> bool {
+        self.flips_through(tick % self.period) % 2 == 1
+    }
+
+    /// How many ticks from `tick` on are sure to share its level: at least one.
+    pub fn steady_for(&self, tick: u64) -> u64 {
+        let phase = tick % self.period;
+        self.flips.get(self.flips_through(phase)).unwrap_or(&self.period) - phase
+    }
+
+    fn flips_through(&self, phase: u64) -> usize {
+        self.flips.partition_point(|&flip| flip <= phase)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Pattern;
+
+    #[test]
+    fn a_pattern_repeats_its_runs() {
+        let runs = [(true, 1), (true, 1), (false, 0), (false, 3), (true, 1)];
+        let pattern = Pattern::from_runs(runs).unwrap();
+        let levels: String = (0..8).map(|t| if pattern.is_high(t) { '1' } else { '0' }).collect();
+        assert_eq!(levels, "11000111");
+        assert_eq!(pattern.runs().collect::<Vec<_>>(), [(true, 2), (false, 3), (true, 1)]);
+        assert_eq!(pattern.steady_for(9), 2);
+        assert_eq!(Pattern::from_runs([(true, 0)]), None);
+    }
+}

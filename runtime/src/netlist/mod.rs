@@ -1,0 +1,65 @@
+//! A circuit in two forms: a tree of shared [`Chip`]s that holds the names and places, and the
+//! flat [`Circuit`] that engines run. A [`Netlist`] ties the two together.
+
+mod builder;
+mod bus;
+mod chip;
+mod circuit;
+mod flatten;
+mod instance;
+mod names;
+
+use std::sync::Arc;
+
+pub use builder::{ChipBuilder, NameTaken, TooLarge};
+pub use bus::{Bus, Wire};
+pub use chip::{Child, Chip, Family, Item, Member, Place, Preset, Signal, SignalKind, Size};
+pub use circuit::{Circuit, Clock, Contact, Diode, Pattern, Segment};
+pub use instance::{Instance, Instances};
+pub use names::indexed_name;
+/// An interned name: eight bytes, copied and compared at no cost.
+pub use ustr::Ustr as Name;
+
+/// A flattened circuit that still knows every wire's path and every part's place.
+#[derive(Clone, Debug)]
+pub struct Netlist {
+    circuit: Arc<Circuit>,
+    top: Arc<Chip>,
+    /// The segment of each wire of the top chip, those of its instances included.
+    segments: Vec<Segment>,
+    files: Vec<Name>,
+}
+
+impl Netlist {
+    pub fn circuit(&self) -> &Arc<Circuit> {
+        &self.circuit
+    }
+
+    pub fn top_chip(&self) -> &Arc<Chip> {
+        &self.top
+    }
+
+    /// The names of the files that [`Place::file`] counts.
+    pub fn files(&self) -> &[Name] {
+        &self.files
+    }
+
+    pub fn top(&self) -> Instance<'_> {
+        Instance::top(&self.top)
+    }
+
+    /// The segment of one of the top chip's wires. [`Instance::wire`] gives these for inner chips.
+    pub fn segment(&self, wire: Wire) -> Segment {
+        self.segments[wire.index()]
+    }
+
+    pub fn segments(&self, wires: &Bus) -> Vec<Segment> {
+        wires.iter().map(|wire| self.segment(wire)).collect()
+    }
+
+    /// The segments of the top chip's `in` and `inout` ports.
+    pub fn inputs(&self) -> Vec<Segment> {
+        let ports = self.top.ports().filter(|(_, port)| port.kind != SignalKind::Out);
+        ports.flat_map(|(_, port)| self.segments(&port.wires)).collect()
+    }
+}
