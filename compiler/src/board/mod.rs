@@ -1,0 +1,1 @@
+//! Circuits drawn on a grid.

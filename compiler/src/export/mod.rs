@@ -1,0 +1,1 @@
+//! Netlists as text for other tools.

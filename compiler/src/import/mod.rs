@@ -1,0 +1,1 @@
+//! Circuits from other tools.

@@ -1,0 +1,96 @@
+//! The files that a compilation reads.
+
+use std::collections::HashMap;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use relayc_runtime::{Name, Place};
+
+/// The compiler's only way to the outside.
+pub trait Files: Sync {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// The same for all paths that lead to one file, so that it is read once.
+    fn identity(&self, path: &Path) -> PathBuf {
+        let mut plain = PathBuf::new();
+        for part in path.components().filter(|part| *part != Component::CurDir) {
+            if !(part == Component::ParentDir && plain.file_name().is_some() && plain.pop()) {
+                plain.push(part);
+            }
+        }
+        plain
+    }
+
+    /// Turns a Verilog or BLIF file into Yosys JSON, with `top` as its top module if given.
+    fn synthesize(&self, _path: &Path, _top: Option<&str>) -> io::Result<Vec<u8>> {
+        Err(io::Error::other("this program cannot run Yosys"))
+    }
+}
+
+/// Files that are held in memory.
+#[derive(Clone, Debug, Default)]
+pub struct MemoryFiles(HashMap<PathBuf, Vec<u8>>);
+
+impl MemoryFiles {
+    #[must_use]
+    pub fn with(mut self, path: impl Into<PathBuf>, contents: impl Into<Vec<u8>>) -> Self {
+        self.0.insert(path.into(), contents.into());
+        self
+    }
+}
+
+impl Files for MemoryFiles {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.0.get(&self.identity(path)).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+}
+
+/// Reads UTF-8, or what a byte-order mark says. Bytes that are neither become U+FFFD.
+pub fn decode_text(bytes: &[u8]) -> Arc<str> {
+    encoding_rs::UTF_8.decode(bytes).0.into()
+}
+
+/// Every text that a [`Place`] can point into.
+#[derive(Clone, Debug, Default)]
+pub struct Sources(Vec<Source>);
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// The path as the user gave it, or a name such as `--until`.
+    pub name: Name,
+    /// Empty where only the name is known, as for the sources of a compiled netlist.
+    pub text: Arc<str>,
+}
+
+impl Sources {
+    /// Gives the number for [`Place::file`].
+    pub fn add(&mut self, name: &str, text: impl Into<Arc<str>>) -> u32 {
+        self.0.push(Source { name: name.into(), text: text.into() });
+        self.0.len() as u32 - 1
+    }
+
+    pub fn get(&self, file: u32) -> Option<&Source> {
+        self.0.get(file as usize)
+    }
+
+    pub fn names(&self) -> Vec<Name> {
+        self.0.iter().map(|source| source.name).collect()
+    }
+
+    /// The text at `place`, or nothing if it is not known.
+    pub fn text(&self, place: Place) -> &str {
+        self.get(place.file).and_then(|source| source.text.get(place.range())).unwrap_or("")
+    }
+
+    /// Where `place` starts, as `file:line:column`, or the file alone if its text is not known.
+    pub fn location(&self, place: Place) -> Option<String> {
+        let Source { name, text } = self.get(place.file)?;
+        let Some(before) = text.get(..place.start as usize).filter(|_| !text.is_empty()) else {
+            return Some(name.to_string());
+        };
+        let line = before.matches('\n').count() + 1;
+        let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
+        Some(format!("{name}:{line}:{column}"))
+    }
+}
