@@ -1,0 +1,176 @@
+//! The one evaluator, for constants, tests and `--until`.
+
+use relayc_runtime::Place;
+
+use super::{Failure, Integer, Outcome, Value, apply, check_size, functions};
+use crate::path::{self, Path, Step};
+use crate::syntax::ast::{Chain, Expr, ExprKind, Ident, Operator, Text};
+use crate::{Diagnostic, Fault};
+
+/// What an expression's names mean.
+pub trait Context {
+    /// `None` if the name is no constant or variable, and so should be a wire.
+    fn constant(&mut self, name: Ident) -> Outcome<Option<Value>>;
+
+    /// What these wires hold. See [`path::select`] and [`Value::of_wires`].
+    fn read(&mut self, path: &Path) -> Outcome<Value>;
+
+    /// The shape of these wires, for `len`.
+    fn shape(&mut self, path: &Path) -> Outcome<path::Shape>;
+
+    /// A memory image, as a list. The name is relative to the file that it is written in.
+    fn load(&mut self, file: &Text) -> Outcome<Value>;
+
+    fn random(&mut self, bits: u32, place: Place) -> Outcome<Integer>;
+
+    /// Accounts for work, a step being about one operation on small integers.
+    fn spend(&mut self, steps: u64, place: Place) -> Outcome<()>;
+}
+
+pub fn evaluate<C: Context + ?Sized>(context: &mut C, expr: &Expr) -> Outcome<Value> {
+    let place = expr.place;
+    context.spend(1, place)?;
+    Ok(match &expr.kind {
+        ExprKind::Integer(word) => Value::Integer((*word).into()),
+        ExprKind::BigInteger(big) => {
+            context.spend(big.bits() / 64, place)?;
+            Value::Integer((**big).clone().into())
+        }
+        ExprKind::Name(_) | ExprKind::Index(_) | ExprKind::Slice(_) | ExprKind::Field(_) => {
+            return select(context, expr);
+        }
+        ExprKind::List(list) => {
+            let items = list.items.iter().map(|item| evaluate(context, item));
+            Value::list(items.collect::<Outcome<_>>()?, place)?
+        }
+        ExprKind::Repeat(pair) => {
+            let (item, times) = (evaluate(context, &pair[0])?, count(context, &pair[1])?);
+            check_size(item.size().saturating_mul(times), place)?;
+            context.spend(times, place)?;
+            Value::list(vec![item; times as usize], place)?
+        }
+        ExprKind::Call(call) => return functions::call(context, call, place),
+        ExprKind::Not(inner) => {
+            let value = evaluate(context, inner)?;
+            let mask =
+                value.width().map_or((-1).into(), |width| Value::Bits(Integer::ones(width), width));
+            apply(context, Operator::Xor, (&value, inner.place), (&mask, place))?
+        }
+        ExprKind::Negate(inner) => {
+            let value = evaluate(context, inner)?;
+            apply(context, Operator::Subtract, (&0.into(), place), (&value, inner.place))?
+        }
+        ExprKind::Chain(chain) => return fold(context, chain),
+        ExprKind::Choice(three) => {
+            let chosen = if truth(context, &three[0])? { &three[1] } else { &three[2] };
+            return evaluate(context, chosen);
+        }
+        ExprKind::Parenthesized(inner) => return evaluate(context, inner),
+        ExprKind::Text(_) => {
+            return Err(Diagnostic::error("misplaced_text", "text has no value")
+                .label(place, "a number or a wire belongs here")
+                .help("to read a memory image, write `load(\"file\")`")
+                .into());
+        }
+        ExprKind::Error => return Err(Failure::Reported),
+    })
+}
+
+/// Anything but 0 is true. Here `!` is logical, where on a plain integer it would flip every bit.
+pub fn truth<C: Context + ?Sized>(context: &mut C, expr: &Expr) -> Outcome<bool> {
+    match &expr.without_parentheses().kind {
+        ExprKind::Not(inner) => Ok(!truth(context, inner)?),
+        _ => Ok(!integer(context, expr)?.is_zero()),
+    }
+}
+
+pub fn integer<C: Context + ?Sized>(context: &mut C, expr: &Expr) -> Outcome<Integer> {
+    Ok(evaluate(context, expr)?.to_integer(expr.place)?)
+}
+
+/// An integer that is not negative. One beyond `u64` comes out as `u64::MAX`, which meets any limit.
+pub fn count<C: Context + ?Sized>(context: &mut C, expr: &Expr) -> Outcome<u64> {
+    let count = integer(context, expr)?;
+    if count.is_negative() {
+        return Err(Diagnostic::error("negative_count", "a count cannot be negative")
+            .label(expr.place, format!("this is {count}"))
+            .into());
+    }
+    Ok(count
+        .small()
+        .map_or_else(|| u64::try_from(&*count.big()).unwrap_or(u64::MAX), |it| it as u64))
+}
+
+fn fold<C: Context + ?Sized>(context: &mut C, chain: &Chain) -> Outcome<Value> {
+    if let operator @ (Operator::LogicalAnd | Operator::LogicalOr) = chain.first_operator() {
+        let deciding = operator == Operator::LogicalOr;
+        for operand in chain.operands() {
+            if truth(context, operand)? == deciding {
+                return Ok(Value::bit(deciding));
+            }
+        }
+        return Ok(Value::bit(!deciding));
+    }
+    let (mut value, mut place) = (evaluate(context, &chain.first)?, chain.first.place);
+    for (operator, operand) in &chain.rest {
+        let right = evaluate(context, operand)?;
+        value = apply(context, *operator, (&value, place), (&right, operand.place))?;
+        place = place.to(operand.place);
+    }
+    Ok(value)
+}
+
+/// A name or other base, with its indices and fields.
+fn select<C: Context + ?Sized>(context: &mut C, expr: &Expr) -> Outcome<Value> {
+    let mut steps = path::Steps::new();
+    let base = path::split(context, expr, &mut steps)?;
+    let mut value = match base.kind {
+        ExprKind::Name(name) => {
+            let root = Ident { name, place: base.place };
+            match (context.constant(root)?, name.as_str()) {
+                (Some(value), _) => value,
+                (None, "true") => Value::bit(true),
+                (None, "false") => Value::bit(false),
+                (None, _) => return context.read(&Path { root, steps }),
+            }
+        }
+        _ => evaluate(context, base)?,
+    };
+    for step in &steps {
+        value = value.step(step)?;
+        if let Step::Slice { place, .. } = step {
+            context.spend(
+                value.items().map_or(value.size() / 8, |items| items.len() as u64),
+                *place,
+            )?;
+        }
+    }
+    Ok(value)
+}
+
+impl Value {
+    /// A list's items, or an integer's bits.
+    pub fn step(&self, step: &Step) -> Result<Self, Fault> {
+        let (Step::Index(_, place) | Step::Slice { place, .. }) = *step else {
+            return Err(step.no_instance("a constant"));
+        };
+        let is_index = matches!(step, Step::Index(..));
+        match self {
+            Self::List(list) => {
+                let range = step.range(list.items.len() as u64, "the list", "item")?;
+                let items = &list.items[range.start as usize..range.end as usize];
+                if is_index { Ok(items[0].clone()) } else { Self::list(items.to_vec(), place) }
+            }
+            Self::Integer(integer) | Self::Bits(integer, _) => {
+                // A plain integer goes on with zeros, so only an open slice needs its length.
+                let open = matches!(step, Step::Slice { high: None, .. });
+                let plain = if open { integer.bit_length() } else { i64::MAX as u64 };
+                let range =
+                    step.range(self.width().map_or(plain, u64::from), "the integer", "bit")?;
+                let width = range.end - range.start;
+                check_size(width, place)?;
+                Ok(Self::Bits(Integer::from_bits(range.map(|bit| integer.bit(bit))), width as u32))
+            }
+        }
+    }
+}

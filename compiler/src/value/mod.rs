@@ -1,0 +1,250 @@
+//! What constants and the expressions of tests are worth.
+
+mod evaluate;
+mod functions;
+mod integer;
+mod operators;
+
+use std::fmt;
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use itertools::Itertools;
+use relayc_runtime::Place;
+use rustc_hash::FxBuildHasher;
+
+pub use evaluate::{Context, count, evaluate, integer, truth};
+pub use functions::{FUNCTIONS, single_argument};
+pub use integer::Integer;
+pub use operators::apply;
+
+use crate::{Diagnostic, Fault, Limits};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Value {
+    Integer(Integer),
+    /// An integer that knows its width, as wires and comparisons do: `!` stays within it, and in a
+    /// list it takes so many bits.
+    Bits(Integer, u32),
+    List(Arc<List>),
+}
+
+/// Why something has no value.
+#[derive(Debug)]
+pub enum Failure {
+    Fault(Fault),
+    /// It rests on something whose error has been reported.
+    Reported,
+}
+
+impl From<Fault> for Failure {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+impl From<crate::Reported> for Failure {
+    fn from(_: crate::Reported) -> Self {
+        Self::Reported
+    }
+}
+
+pub type Outcome<T> = Result<T, Failure>;
+
+impl Value {
+    pub fn bit(bit: bool) -> Self {
+        Self::Bits(i64::from(bit).into(), 1)
+    }
+
+    /// What wires of this shape hold, given their bits from the lowest: an array is a list of rows.
+    pub fn of_wires(shape: &[u32], bits: &mut impl Iterator<Item = bool>) -> Self {
+        match *shape {
+            [] => Self::of_wires(&[1], bits),
+            [width] => Self::Bits(Integer::from_bits(bits.take(width as usize)), width),
+            [rows, ..] => {
+                let rows = (0..rows).map(|_| Self::of_wires(&shape[1..], bits));
+                Self::List(Arc::new(List::new(rows.collect())))
+            }
+        }
+    }
+
+    pub fn list(items: Vec<Self>, place: Place) -> Result<Self, Fault> {
+        let list = List::new(items);
+        check_size(list.size, place)?;
+        if list.depth > Limits::NESTING {
+            let message = format!("lists may be nested at most {} deep", Limits::NESTING);
+            return Err(Diagnostic::error("nesting_limit", message).label(place, "this is deeper"));
+        }
+        Ok(Self::List(Arc::new(list)))
+    }
+
+    pub fn items(&self) -> Option<&[Self]> {
+        match self {
+            Self::List(list) => Some(&list.items),
+            _ => None,
+        }
+    }
+
+    /// A list has one if all its items do. There, 0 and 1 are one bit.
+    pub fn width(&self) -> Option<u32> {
+        match self {
+            Self::Integer(_) => None,
+            Self::Bits(_, width) => Some(*width),
+            Self::List(list) => list.width,
+        }
+    }
+
+    /// A list counts as its items side by side, the first lowest.
+    pub fn to_integer(&self, place: Place) -> Result<Integer, Fault> {
+        match self {
+            Self::Integer(integer) | Self::Bits(integer, _) => Ok(integer.clone()),
+            Self::List(list) if list.width.is_some() => {
+                let mut bits = Vec::new();
+                self.push_bits(&mut bits);
+                Ok(Integer::from_bits(bits))
+            }
+            Self::List(_) => Err(Diagnostic::error("not_an_integer", "a list is not an integer")
+                .label(place, format!("this is the list {self}"))
+                .help("pick one item, as in `list[0]`")),
+        }
+    }
+
+    /// The bits that are 1 when wires of this shape hold this value. An integer fills them all; a
+    /// list gives a row of an array with each item, and is padded with 0.
+    pub fn ones_in(&self, shape: &[u32], place: Place) -> Result<Vec<u32>, Fault> {
+        let mut ones = Vec::new();
+        self.push_ones(shape, 0, place, &mut ones)?;
+        Ok(ones)
+    }
+
+    fn push_ones(
+        &self,
+        shape: &[u32],
+        start: u32,
+        place: Place,
+        ones: &mut Vec<u32>,
+    ) -> Result<(), Fault> {
+        let width: u32 = shape.iter().product();
+        let by_rows = shape.len() > 1 || (shape.len() == 1 && self.width().is_none());
+        let Some(items) = self.items().filter(|_| by_rows) else {
+            let integer = self.to_integer(place)?;
+            check_fit(&integer, width, place)?;
+            let set = (0..integer.bit_length() as u32).filter(|&bit| integer.bit(bit.into()));
+            ones.extend(set.map(|bit| start + bit));
+            return Ok(());
+        };
+        let rows = shape[0];
+        if items.len() > rows as usize {
+            let message = format!("a list of {} items does not fit in {rows} rows", items.len());
+            return Err(Diagnostic::error("list_too_long", message)
+                .label(place, format!("this has {} items", items.len()))
+                .help("shorten the list, or give the array more rows"));
+        }
+        for (row, item) in (0..).zip(items) {
+            item.push_ones(&shape[1..], start + row * (width / rows), place, ones)
+                .map_err(|fault| fault.note(format!("it is item {row} of the list")))?;
+        }
+        Ok(())
+    }
+
+    fn push_bits(&self, bits: &mut Vec<bool>) {
+        match self {
+            Self::Integer(bit) => bits.push(bit.bit(0)),
+            Self::Bits(integer, width) => {
+                bits.extend((0..*width).map(|bit| integer.bit(bit.into())))
+            }
+            Self::List(list) => list.items.iter().for_each(|item| item.push_bits(bits)),
+        }
+    }
+
+    /// In bits, and at least one.
+    fn size(&self) -> u64 {
+        match self {
+            Self::Integer(integer) => integer.bit_length().max(1),
+            Self::Bits(_, width) => u64::from(*width).max(1),
+            Self::List(list) => list.size.max(1),
+        }
+    }
+}
+
+impl From<i64> for Value {
+    fn from(small: i64) -> Self {
+        Self::Integer(small.into())
+    }
+}
+
+/// A long list is cut short.
+impl fmt::Display for Value {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        const SHOWN: usize = 16;
+        match self {
+            Self::Integer(integer) | Self::Bits(integer, _) => integer.fmt(out),
+            Self::List(list) if list.depth > 2 => write!(out, "[…]"),
+            Self::List(list) => {
+                let more = if list.items.len() > SHOWN { ", …" } else { "" };
+                write!(out, "[{}{more}]", list.items.iter().take(SHOWN).format(", "))
+            }
+        }
+    }
+}
+
+/// Lists share their items, so what would take a walk over all of them is worked out once.
+#[derive(Debug, PartialEq, Eq)]
+pub struct List {
+    hash: u64,
+    size: u64,
+    depth: usize,
+    width: Option<u32>,
+    items: Vec<Value>,
+}
+
+impl List {
+    fn new(items: Vec<Value>) -> Self {
+        let depth_of = |item: &Value| if let Value::List(list) = item { list.depth } else { 0 };
+        let width_of = |item: &Value| match item {
+            Value::Integer(integer) => integer.fits(1).then_some(1),
+            _ => item.width(),
+        };
+        Self {
+            hash: FxBuildHasher.hash_one(&items),
+            size: items.iter().map(Value::size).sum(),
+            depth: 1 + items.iter().map(depth_of).max().unwrap_or(0),
+            width: items.iter().try_fold(0u32, |width, item| width.checked_add(width_of(item)?)),
+            items,
+        }
+    }
+}
+
+impl Hash for List {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.hash.hash(hasher);
+    }
+}
+
+/// Checks that so many wires can hold `integer`.
+pub fn check_fit(integer: &Integer, width: u32, place: Place) -> Result<(), Fault> {
+    if integer.fits(width) {
+        return Ok(());
+    }
+    let message = format!("{integer} does not fit in {}", crate::plural(width, "bit"));
+    let error = Diagnostic::error("does_not_fit", message);
+    Err(if integer.is_negative() {
+        error
+            .label(place, "this is negative")
+            .help(format!("for two's complement, mask it: `(x) & ((1 << {width}) - 1)`"))
+    } else {
+        error
+            .label(place, format!("this needs {}", crate::plural(integer.bit_length(), "bit")))
+            .help(format!("the largest value that fits is {}", Integer::ones(width)))
+    })
+}
+
+fn check_size(bits: u64, place: Place) -> Result<(), Fault> {
+    if bits <= Limits::CONSTANT_BITS {
+        return Ok(());
+    }
+    let message = format!("a constant may have at most {} bits", Limits::CONSTANT_BITS);
+    Err(Diagnostic::error("constant_limit", message)
+        .label(place, "this would have more")
+        .help("split it, or check the arithmetic that leads here"))
+}
