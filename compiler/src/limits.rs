@@ -14,6 +14,8 @@ impl Limits {
     pub const NESTING: usize = 256;
     /// Chips inside chips, and files that use files.
     pub const CHIP_DEPTH: usize = 1_000;
+    /// Constants and aliases that are each needed, ahead of their line, to work out the last.
+    pub const DEFINITION_DEPTH: usize = 10_000;
     pub const CONSTANT_BITS: u64 = 1 << 24;
     /// Cells of a board, or pixels of a picture.
     pub const CELLS: u64 = 1 << 28;
@@ -21,6 +23,6 @@ impl Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { parts: 100_000_000, steps: 100_000_000 }
+        Self { parts: 100_000_000, steps: 250_000_000 }
     }
 }

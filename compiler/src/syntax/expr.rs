@@ -2,6 +2,7 @@
 
 use num_bigint::BigUint;
 use relayc_runtime::{Name, Place};
+use smallvec::{SmallVec, smallvec};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ident {
@@ -147,18 +148,27 @@ impl Expr {
         }
     }
 
+    /// Whether `holds` is true of every name in it, fields and functions aside. It stops at the first
+    /// that fails.
+    pub fn every_name(&self, holds: &mut impl FnMut(Ident) -> bool) -> bool {
+        match self.kind {
+            ExprKind::Name(name) => holds(Ident { name, place: self.place }),
+            _ => self.parts().into_iter().all(|part| part.every_name(holds)),
+        }
+    }
+
     /// The expressions directly inside this one, from left to right.
-    pub fn parts(&self) -> Vec<&Self> {
+    pub fn parts(&self) -> SmallVec<[&Self; 4]> {
         match &self.kind {
             ExprKind::Index(pair) | ExprKind::Repeat(pair) => pair.iter().collect(),
             ExprKind::Slice(slice) => {
                 [&slice.base].into_iter().chain(&slice.low).chain(&slice.high).collect()
             }
-            ExprKind::Field(field) => vec![&field.0],
+            ExprKind::Field(field) => smallvec![&field.0],
             ExprKind::List(list) => list.items.iter().collect(),
             ExprKind::Call(call) => call.arguments.iter().collect(),
             ExprKind::Not(inner) | ExprKind::Negate(inner) | ExprKind::Parenthesized(inner) => {
-                vec![inner]
+                smallvec![&**inner]
             }
             ExprKind::Chain(chain) => chain.operands().collect(),
             ExprKind::Choice(three) => three.iter().collect(),
@@ -166,7 +176,7 @@ impl Expr {
             | ExprKind::Integer(_)
             | ExprKind::BigInteger(_)
             | ExprKind::Text(_)
-            | ExprKind::Error => Vec::new(),
+            | ExprKind::Error => SmallVec::new(),
         }
     }
 }

@@ -62,6 +62,10 @@ impl Bus {
         runs.map(|(index, run)| (run.first, run.end - self.start_of(index)))
     }
 
+    pub fn run_count(&self) -> usize {
+        self.runs.len()
+    }
+
     /// The lowest bit that is `wire`.
     pub fn position(&self, wire: Wire) -> Option<u32> {
         self.runs.iter().enumerate().find_map(|(index, run)| {
