@@ -18,6 +18,7 @@
 
 pub mod engine;
 pub mod lasting;
+mod lists;
 pub mod logic;
 pub mod netlist;
 pub mod stored;

@@ -1,1 +1,96 @@
 //! Networks of contacts as Boolean functions of their coils.
+//!
+//! Cutting a circuit at the supply leaves networks of segments that can feed one another.
+//! Eliminating a network's segments one at a time, as in Bryant's COSMOS, gives a formula for each.
+
+mod elimination;
+mod gate;
+mod graph;
+mod mesh;
+mod networks;
+mod truth;
+
+pub use gate::{Gate, Term};
+pub use graph::Graph;
+
+use crate::{Circuit, Segment};
+use elimination::{Budget, Eliminator};
+use networks::Networks;
+
+/// What some segments are in one tick, given the coils of the tick before and the sources.
+#[derive(Clone, Debug)]
+pub struct Logic {
+    /// Each gate comes after its operands, the first is [`Gate::False`], and none is unused.
+    /// Chains may be very long, so do not recurse on them.
+    pub gates: Vec<Gate>,
+    /// Whether each wanted segment is powered, in the order asked for.
+    pub outputs: Vec<Term>,
+}
+
+/// Formulas for a dense mesh grow with the cube of its size. Trees, ladders and buses never do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a mesh of contacts is too tangled to be written as Boolean logic")]
+pub struct TooTangled {
+    /// One of the mesh's segments.
+    pub segment: Segment,
+}
+
+/// The part of a network that was too dense to eliminate, and has to be flooded.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tangle {
+    pub members: Vec<Member>,
+    /// Power flows from one member to another while the term is true.
+    pub paths: Vec<(u32, u32, Term)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Member {
+    pub segment: Segment,
+    /// Whether power enters the tangle here.
+    pub feed: Term,
+    /// A [`Gate::Source`], numbered past the circuit's segments, that stands for the result.
+    pub powered: Term,
+}
+
+impl Logic {
+    /// `inputs` are the segments that may be set. Those and the clocks' outputs are the only ones
+    /// to appear in a [`Gate::Source`]. To step a circuit, ask for all of [`Circuit::coils`].
+    pub fn new(
+        circuit: &Circuit,
+        inputs: &[Segment],
+        wanted: &[Segment],
+    ) -> Result<Self, TooTangled> {
+        let (logic, tangles) = Self::within(Budget::THOROUGH, circuit, inputs, wanted);
+        match tangles.first() {
+            Some(tangle) => Err(TooTangled { segment: tangle.members[0].segment }),
+            None => Ok(logic),
+        }
+    }
+
+    /// Gives up early on dense meshes, where a flood is quicker than a formula.
+    pub(crate) fn with_tangles(
+        circuit: &Circuit,
+        inputs: &[Segment],
+        wanted: &[Segment],
+    ) -> (Self, Vec<Tangle>) {
+        Self::within(Budget::QUICK, circuit, inputs, wanted)
+    }
+
+    fn within(
+        budget: Budget,
+        circuit: &Circuit,
+        inputs: &[Segment],
+        wanted: &[Segment],
+    ) -> (Self, Vec<Tangle>) {
+        let mut eliminator = Eliminator::new(circuit, inputs, wanted, budget);
+        Networks::new(circuit).iter().for_each(|network| eliminator.solve(network));
+        let (graph, mut outputs, mut tangles) = eliminator.finish(wanted);
+        let mut roots: Vec<_> = outputs.iter_mut().collect();
+        for Tangle { members, paths } in &mut tangles {
+            roots.extend(members.iter_mut().flat_map(|it| [&mut it.feed, &mut it.powered]));
+            roots.extend(paths.iter_mut().map(|(.., conducts)| conducts));
+        }
+        let gates = gate::prune(graph.into_gates(), &mut roots);
+        (Self { gates, outputs }, tangles)
+    }
+}

@@ -1,0 +1,184 @@
+//! Building gates, with constants folded and equal terms shared.
+
+use rustc_hash::FxHashMap;
+
+use super::truth::surely_equal;
+use super::{Gate, Term};
+
+/// A growing list of gates, each after its operands.
+#[derive(Clone, Debug)]
+pub struct Graph {
+    gates: Vec<Gate>,
+    notes: Vec<Note>,
+    known: FxHashMap<Gate, Term>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Note {
+    /// The gate's values on 64 random inputs. Only gates that agree on these are worth comparing.
+    samples: u64,
+    /// The first gate to have this one as its latest operand. Most gates are
+    /// found here, which spares a large circuit the cache misses of the hash table.
+    first_reader: u32,
+}
+
+impl Default for Graph {
+    fn default() -> Self {
+        Self { gates: vec![Gate::False], notes: vec![Note::default()], known: FxHashMap::default() }
+    }
+}
+
+impl Graph {
+    pub fn gates(&self) -> &[Gate] {
+        &self.gates
+    }
+
+    pub fn into_gates(self) -> Vec<Gate> {
+        self.gates
+    }
+
+    /// Adds any gate. A coil or a source is a new variable each time, so keep its term.
+    pub fn add(&mut self, gate: Gate) -> Term {
+        match gate {
+            Gate::False => Term::FALSE,
+            Gate::Coil(_) | Gate::Source(_) => self.push(gate, scramble(self.gates.len() as u64)),
+            Gate::And([a, b]) => self.and(a, b),
+            Gate::Xor([a, b]) => self.xor(a, b),
+            Gate::Mux([condition, then, otherwise]) => self.mux(condition, then, otherwise),
+        }
+    }
+
+    pub fn and(&mut self, a: Term, b: Term) -> Term {
+        let (a, b) = (a.min(b), a.max(b));
+        if a == Term::FALSE || a == !b {
+            Term::FALSE
+        } else if a == Term::TRUE || a == b {
+            b
+        } else if let Some([condition, then, otherwise]) = self.as_changeover(!a, !b) {
+            !self.mux(condition, then, otherwise)
+        } else {
+            self.share(Gate::And([a, b]))
+        }
+    }
+
+    pub fn or(&mut self, a: Term, b: Term) -> Term {
+        !self.and(!a, !b)
+    }
+
+    pub fn xor(&mut self, a: Term, b: Term) -> Term {
+        let invert = a.is_inverted() != b.is_inverted();
+        let [a, b] = [a.min(b), a.max(b)].map(|term| Term::of_gate(term.index()));
+        let plain = match a {
+            _ if a == b => Term::FALSE,
+            Term::FALSE => b,
+            _ => self.share(Gate::Xor([a, b])),
+        };
+        plain.inverted_if(invert)
+    }
+
+    pub fn mux(&mut self, condition: Term, then: Term, otherwise: Term) -> Term {
+        if condition.is_inverted() {
+            return self.mux(!condition, otherwise, then);
+        }
+        let (then, otherwise) =
+            (self.assuming(condition, then), self.assuming(!condition, otherwise));
+        match (then, otherwise) {
+            _ if condition == Term::FALSE || then == otherwise => otherwise,
+            _ if then == !otherwise => self.xor(condition, otherwise),
+            (Term::FALSE, _) => self.and(!condition, otherwise),
+            (Term::TRUE, _) => self.or(condition, otherwise),
+            (_, Term::FALSE) => self.and(condition, then),
+            (_, Term::TRUE) => self.or(!condition, then),
+            _ if then.is_inverted() => !self.share(Gate::Mux([condition, !then, !otherwise])),
+            _ => self.share(Gate::Mux([condition, then, otherwise])),
+        }
+    }
+
+    /// Whether a look at the gates near `a` and `b` shows that they are always equal.
+    pub(crate) fn surely_equal(&self, a: Term, b: Term) -> bool {
+        a == b || self.samples(a) == self.samples(b) && surely_equal(&self.gates, a, b)
+    }
+
+    /// What `term` comes to while `fact` is true.
+    fn assuming(&self, fact: Term, term: Term) -> Term {
+        match self.gates[term.index()] {
+            _ if term.is_constant() => term,
+            _ if term.index() == fact.index() => Term::from(term == fact),
+            Gate::Mux([condition, then, otherwise]) if condition.index() == fact.index() => {
+                term.apply(if condition == fact { then } else { otherwise })
+            }
+            _ => term,
+        }
+    }
+
+    /// Reads `a | b` as `condition & then | !condition & otherwise`.
+    fn as_changeover(&self, a: Term, b: Term) -> Option<[Term; 3]> {
+        let factors = |term: Term| match self.gates[term.index()] {
+            Gate::And([x, y]) if !term.is_inverted() => Some([(x, y), (y, x)]),
+            _ => None,
+        };
+        let (a, b) = (factors(a)?, factors(b)?);
+        a.into_iter().find_map(|(condition, then)| {
+            let (_, otherwise) = b.into_iter().find(|&(other, _)| other == !condition)?;
+            Some([condition, then, otherwise])
+        })
+    }
+
+    fn share(&mut self, gate: Gate) -> Term {
+        let latest = gate.operands().iter().fold(0, |latest, term| term.index().max(latest));
+        let first_reader = self.notes[latest].first_reader as usize;
+        if first_reader != 0 {
+            if self.gates[first_reader] == gate {
+                return Term::of_gate(first_reader);
+            } else if let Some(&term) = self.known.get(&gate) {
+                return term;
+            }
+        }
+        let samples = gate.evaluate(|index| self.notes[index].samples).unwrap_or_default();
+        let term = self.push(gate, samples);
+        if let Some(simpler) = self.simpler_than(term) {
+            self.gates.pop();
+            self.notes.pop();
+            return simpler;
+        }
+        if first_reader == 0 {
+            self.notes[latest].first_reader = term.index() as u32;
+        } else {
+            self.known.insert(gate, term);
+        }
+        term
+    }
+
+    /// Contacts conduct both ways, so elimination makes many terms for paths that can never be
+    /// closed, or that lead back to where the power came from. This finds most of them.
+    fn simpler_than(&self, term: Term) -> Option<Term> {
+        let operands = self.gates[term.index()].operands();
+        // Nearly constant operands agree with everything, and would be compared in vain.
+        if operands.iter().any(|&it| !(3..=61).contains(&self.samples(it).count_ones())) {
+            return None;
+        }
+        let deeper = operands.iter().flat_map(|operand| self.gates[operand.index()].operands());
+        [Term::FALSE].iter().chain(deeper).chain(operands).find_map(|&other| {
+            let other = other.inverted_if((self.samples(other) ^ self.samples(term)) & 1 == 1);
+            self.surely_equal(term, other).then_some(other)
+        })
+    }
+
+    fn samples(&self, term: Term) -> u64 {
+        term.apply(self.notes[term.index()].samples)
+    }
+
+    fn push(&mut self, gate: Gate, samples: u64) -> Term {
+        self.gates.push(gate);
+        self.notes.push(Note { samples, first_reader: 0 });
+        Term::of_gate(self.gates.len() - 1)
+    }
+}
+
+/// The finishing steps of SplitMix64.
+fn scramble(seed: u64) -> u64 {
+    let bits = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ (bits >> 31)
+}
