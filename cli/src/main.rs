@@ -1,1 +1,27 @@
-fn main() {}
+//! `relayc`: the command line. Each command is a file in [`commands`]; the rest is what they share.
+
+mod commands;
+mod console;
+mod disk;
+mod failure;
+mod interrupt;
+mod output_file;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// A compiler and simulator for relay circuits
+#[derive(Parser)]
+#[command(name = "relayc", version)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    match CommandLine::parse().command.run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}

@@ -1,0 +1,79 @@
+//! Results go to standard output, and everything else to standard error. `println!` and
+//! `eprintln!` panic on a closed pipe, so commands write through these instead.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+
+use anstream::stream::RawStream;
+use anstream::{AutoStream, ColorChoice};
+use relayc_compiler::diagnostics::Severity;
+use relayc_compiler::{Diagnostic, Diagnostics, Sources, plural};
+
+use crate::failure::{Failure, Outcome, cannot_write};
+
+/// Buffered. Flush it at the end, or a full disk goes unnoticed.
+pub fn stdout() -> BufWriter<Stdout> {
+    BufWriter::with_capacity(1 << 16, Stdout(io::stdout()))
+}
+
+/// Writes a whole result to standard output.
+pub fn print(text: impl AsRef<[u8]>) -> Outcome {
+    let mut out = Stdout(io::stdout());
+    out.write_all(text.as_ref())?;
+    Ok(out.flush()?)
+}
+
+/// Writes a line to standard error. If that fails, there is nobody left to tell.
+pub fn say(line: impl Display) {
+    let _ = anstream::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+/// Whether `stream` is a terminal that wants colour, given `NO_COLOR` and its kin.
+pub fn has_colour(stream: &impl RawStream) -> bool {
+    AutoStream::choice(stream) != ColorChoice::Never
+}
+
+pub fn show(diagnostic: &Diagnostic, sources: &Sources) {
+    say(diagnostic.render(sources, has_colour(&io::stderr())).trim_end());
+}
+
+/// Shows the diagnostics that have not been shown yet, and closes with the counts. It fails if there
+/// has been any error.
+pub fn report(diagnostics: &mut Diagnostics, sources: &Sources) -> Outcome {
+    let mut waiting = diagnostics.take();
+    // The errors come last, where the eye falls.
+    waiting.sort_by_key(|diagnostic| diagnostic.severity == Severity::Error);
+    for diagnostic in &waiting {
+        show(diagnostic, sources);
+        say("");
+    }
+    let (errors, warnings) = (diagnostics.error_count(), diagnostics.warning_count());
+    if !waiting.is_empty() {
+        say(counts(errors, warnings));
+    }
+    if errors == 0 { Ok(()) } else { Err(Failure::Reported) }
+}
+
+/// Such as `70 errors and 1 warning (20 not shown)`.
+fn counts(errors: usize, warnings: usize) -> String {
+    let kinds = [(errors, "error"), (warnings, "warning")].into_iter().filter(|kind| kind.0 > 0);
+    let kinds: Vec<_> = kinds.map(|(count, noun)| plural(count as u64, noun)).collect();
+    let all = kinds.join(" and ");
+    match errors.saturating_sub(Diagnostics::KEPT) + warnings.saturating_sub(Diagnostics::KEPT) {
+        0 => all,
+        hidden => format!("{all} ({hidden} not shown)"),
+    }
+}
+
+/// Standard output, which names itself in its errors.
+pub struct Stdout(io::Stdout);
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).map_err(|error| cannot_write("to standard output", error))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush().map_err(|error| cannot_write("to standard output", error))
+    }
+}

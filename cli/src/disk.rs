@@ -1,0 +1,115 @@
+//! The user's files. What one command reads it never writes.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use itertools::Itertools;
+use relayc_compiler::{Diagnostic, Files};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::failure::{Failure, Outcome};
+use crate::output_file::{self, OutputFile};
+
+/// A place in a file is counted in 32 bits, and a device may never end.
+const LARGEST_FILE: u64 = 2 << 30;
+
+#[derive(Debug, Default)]
+pub struct Disk(Mutex<Used>);
+
+#[derive(Debug, Default)]
+struct Used {
+    inputs: BTreeSet<PathBuf>,
+    outputs: BTreeSet<PathBuf>,
+}
+
+impl Disk {
+    /// Starts an output file, unless it is an input or another output. Call it when all inputs have
+    /// been read, and before any long work, so that a wrong path costs no time.
+    pub fn create(&self, path: &Path) -> Outcome<OutputFile> {
+        let refuse = |name, reason: &str| {
+            let message = format!("cannot write `{}`: {reason}", path.display());
+            Err(Failure::Usage(Diagnostic::error(name, message).help("choose another file")))
+        };
+        let mut used = self.used();
+        let is_the_file = |input| same_file::is_same_file(input, path).unwrap_or(false);
+        if path.is_file() && used.inputs.iter().filter(|input| input.is_file()).any(is_the_file) {
+            return refuse("output_is_input", "it is also an input");
+        }
+        let file = OutputFile::create(path)?;
+        if output_file::target(path).is_ok_and(|target| !used.outputs.insert(target)) {
+            return refuse("output_twice", "it is named for two outputs");
+        }
+        Ok(file)
+    }
+
+    /// Protects a file that is read by other means, such as another program.
+    pub fn note_input(&self, path: &Path) -> io::Result<()> {
+        let (path, mut used) = (self.identity(path), self.used());
+        if used.outputs.contains(&path) {
+            return Err(io::Error::other("it is also an output"));
+        }
+        used.inputs.insert(path);
+        Ok(())
+    }
+
+    fn used(&self) -> MutexGuard<'_, Used> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Files for Disk {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let too_large =
+            || io::Error::other(format!("a file may have at most {} GiB", LARGEST_FILE >> 30));
+        self.note_input(path)?;
+        let file = File::open(path)?;
+        let length = file.metadata()?.len();
+        if length > LARGEST_FILE {
+            return Err(too_large());
+        }
+        let mut bytes = Vec::with_capacity(length as usize);
+        let mut file = file.take(LARGEST_FILE);
+        file.read_to_end(&mut bytes)?;
+        if file.into_inner().read(&mut [0])? == 0 { Ok(bytes) } else { Err(too_large()) }
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    }
+}
+
+/// The files among `paths`, and those with one of these `endings` in and below the folders among
+/// them, each once and in the order of their names. No paths at all mean the current folder.
+pub fn find_files(paths: &[PathBuf], endings: &[&str]) -> Outcome<Vec<PathBuf>> {
+    let here = [PathBuf::from(".")];
+    let mut files = Vec::new();
+    for path in if paths.is_empty() { &here } else { paths } {
+        if !path.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        let walk = WalkDir::new(path).sort_by_file_name().into_iter();
+        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden_or_built(entry)) {
+            let path = entry.map_err(|error| io::Error::other(error.to_string()))?.into_path();
+            if endings.iter().any(|ending| has_ending(&path, ending)) && path.is_file() {
+                files.push(path.strip_prefix(".").unwrap_or(&path).to_owned());
+            }
+        }
+    }
+    let disk = Disk::default();
+    Ok(files.into_iter().unique_by(|file| disk.identity(file)).collect())
+}
+
+/// In any letter case.
+pub fn has_ending(path: &Path, ending: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(ending))
+}
+
+/// Cargo and other build tools mark their folders with `CACHEDIR.TAG`.
+fn is_hidden_or_built(entry: &DirEntry) -> bool {
+    entry.file_name().as_encoded_bytes().starts_with(b".")
+        || entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists()
+}

@@ -1,0 +1,57 @@
+//! The options that several commands share. Each takes them in with `#[command(flatten)]`.
+
+use std::path::PathBuf;
+
+use clap::ValueHint;
+use relayc_compiler::{Compiler, Files, Limits};
+use relayc_runtime::Netlist;
+
+use crate::console;
+use crate::failure::Outcome;
+
+#[derive(clap::Args)]
+pub struct CircuitOptions {
+    /// The circuit: Relay source, a board, a built netlist or another tool's file
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub file: PathBuf,
+    /// The top chip, such as 'Adder<8>' [default: Main, or the file's only chip]
+    #[arg(long, value_name = "CHIP")]
+    pub top: Option<String>,
+    #[command(flatten)]
+    pub limits: LimitOptions,
+}
+
+impl CircuitOptions {
+    /// Compiles the circuit, and shows its errors and warnings.
+    pub fn compile<'f>(&self, files: &'f dyn Files) -> Outcome<(Compiler<'f>, Netlist)> {
+        let mut compiler = self.limits.compiler(files);
+        let netlist = compiler.compile(&self.file, self.top.as_deref());
+        console::report(&mut compiler.diagnostics, &compiler.sources)?;
+        Ok((compiler, netlist?))
+    }
+}
+
+#[derive(Clone, Copy, clap::Args)]
+pub struct LimitOptions {
+    /// The most wires, contacts, diodes and chips that a circuit may have
+    #[arg(long, value_name = "N", help_heading = "Limits", value_parser = count::<u32>)]
+    #[arg(default_value_t = Limits::default().parts)]
+    max_parts: u32,
+    /// The most steps that constants and loops may take at compile time
+    #[arg(long, value_name = "N", help_heading = "Limits", value_parser = count::<u64>)]
+    #[arg(default_value_t = Limits::default().steps)]
+    max_steps: u64,
+}
+
+impl LimitOptions {
+    pub fn compiler(self, files: &dyn Files) -> Compiler<'_> {
+        let mut compiler = Compiler::new(files);
+        compiler.limits = Limits { parts: self.max_parts, steps: self.max_steps };
+        compiler
+    }
+}
+
+/// Reads an option's number, which may be grouped as in source: `100_000`.
+pub fn count<Number: std::str::FromStr>(text: &str) -> Result<Number, Number::Err> {
+    text.replace('_', "").parse()
+}
