@@ -1,1 +1,3 @@
 //! Netlists as text for other tools.
+
+pub mod verilog;

@@ -37,14 +37,14 @@ pub struct TooTangled {
 
 /// The part of a network that was too dense to eliminate, and has to be flooded.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Tangle {
+pub struct Tangle {
     pub members: Vec<Member>,
     /// Power flows from one member to another while the term is true.
     pub paths: Vec<(u32, u32, Term)>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Member {
+pub struct Member {
     pub segment: Segment,
     /// Whether power enters the tangle here.
     pub feed: Term,
@@ -68,7 +68,7 @@ impl Logic {
     }
 
     /// Gives up early on dense meshes, where a flood is quicker than a formula.
-    pub(crate) fn with_tangles(
+    pub fn with_tangles(
         circuit: &Circuit,
         inputs: &[Segment],
         wanted: &[Segment],
