@@ -246,22 +246,11 @@ impl Step {
     }
 }
 
-fn unknown_name(chip: &Chip, name: Ident) -> Fault {
-    const LISTED: usize = 12;
-    let names = || chip.families.keys().map(Name::as_str);
-    let more = if names().count() > LISTED { ", …" } else { "" };
-    let listed: Vec<_> = names().take(LISTED).map(|name| format!("`{name}`")).collect();
-    let error = Diagnostic::error(
-        "unknown_name",
-        format!("`{}` has nothing called `{}`", chip.name, name.name),
-    )
-    .label(name.place, "not found");
-    let error = if listed.is_empty() {
-        error
-    } else {
-        error.help(format!("it has {}{more}", listed.join(", ")))
-    };
-    error.suggest(name.place, &name.name, names())
+fn unknown_name(chip: &Chip, Ident { name, place }: Ident) -> Fault {
+    Diagnostic::error("unknown_name", format!("`{}` has nothing called `{name}`", chip.name))
+        .label(place, "not found")
+        .help(format!("its names are {}", crate::listed(chip.families.keys())))
+        .suggest(place, &name, chip.families.keys())
 }
 
 fn no_such_turn(name: Name, wanted: &str, members: &[Member], place: Place) -> Fault {

@@ -1,0 +1,189 @@
+//! The chips built so far, and those under way.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use relayc_runtime::{Chip, Name, Place, SignalKind, Wire};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Spec, elaborate};
+use crate::session::{Compiler, Definition, ItemId, with_stack};
+use crate::syntax::ast::{ChipName, ExprKind, ItemKind};
+use crate::value::{Failure, Outcome, Value};
+use crate::{Diagnostic, Fault, Limits, Reported, lint};
+
+/// What a chip of its own costs, so that a recursion that makes new ones runs out of steps before
+/// the machine runs out of memory.
+const STEPS_A_CHIP: u64 = 300;
+
+#[derive(Default)]
+pub(crate) struct Chips {
+    /// `None` while it is under way.
+    by_arguments: FxHashMap<(ItemId, Vec<Value>), Option<Attempt>>,
+    by_address: FxHashMap<usize, Arc<Built>>,
+    /// The chips under way, outermost first.
+    trail: Vec<Use>,
+    /// The chips whose text has been checked.
+    pub checked: FxHashSet<ItemId>,
+}
+
+type Attempt = Result<Arc<Built>, Reported>;
+
+/// A chip, with what the compiler knows beyond what a netlist holds.
+pub(crate) struct Built {
+    pub chip: Arc<Chip>,
+    pub inputs: Vec<Name>,
+    /// Wires that an integer holds at 0.
+    pub tied: Vec<Wire>,
+    pub specs: Vec<Spec>,
+    /// It has no errors, and neither has any chip inside it.
+    pub sound: bool,
+}
+
+struct Use {
+    chip: String,
+    place: Place,
+    loop_values: String,
+}
+
+impl Built {
+    pub(super) fn of(chip: Arc<Chip>) -> Self {
+        let inputs = chip.ports().filter(|(_, port)| port.kind == SignalKind::In);
+        let inputs = inputs.map(|(name, _)| name).collect();
+        Self { chip, inputs, tied: Vec::new(), specs: Vec::new(), sound: true }
+    }
+}
+
+impl Chips {
+    pub fn is_idle(&self) -> bool {
+        self.trail.is_empty()
+    }
+
+    pub fn about(&self, chip: &Chip) -> Option<&Arc<Built>> {
+        self.by_address.get(&std::ptr::from_ref(chip).addr())
+    }
+
+    fn keep(&mut self, built: Built) -> Arc<Built> {
+        let built = Arc::new(built);
+        self.by_address.insert(Arc::as_ptr(&built.chip).addr(), built.clone());
+        built
+    }
+}
+
+impl Compiler<'_> {
+    /// The promises that `chip` itself makes, over its own wires.
+    pub fn specs(&self, chip: &Chip) -> &[Spec] {
+        self.chips.about(chip).map_or(&[], |built| &built.specs)
+    }
+
+    /// `name` is where the chip is used, and `loop_values` describes the loops around that.
+    pub(crate) fn build(
+        &mut self,
+        definition: Definition,
+        arguments: Vec<Value>,
+        name: &ChipName,
+        loop_values: impl FnOnce() -> String,
+    ) -> Outcome<Arc<Built>> {
+        let id = match definition {
+            Definition::Chip(id) => id,
+            Definition::Finished(chip) => {
+                let known = self.chips.about(&chip).cloned();
+                return Ok(known.unwrap_or_else(|| self.chips.keep(Built::of(chip))));
+            }
+            Definition::Constant(_) | Definition::Broken => return Err(Failure::Reported),
+        };
+        let key = (id, arguments);
+        let (built, depth) = match self.chips.by_arguments.get(&key) {
+            Some(Some(built)) => {
+                (Some(built.clone()?), built.as_ref().map_or(0, |it| it.chip.depth))
+            }
+            Some(None) => return Err(endless(name).into()),
+            None => (None, 0),
+        };
+        if self.chips.trail.len() + depth as usize > Limits::CHIP_DEPTH {
+            return Err(self.give_up(too_deep(name)));
+        }
+        if let Some(built) = built {
+            return Ok(built);
+        }
+        self.spend(STEPS_A_CHIP, name.place)?;
+        let syntax = self.syntax(id.module);
+        let ItemKind::Chip(text) = &syntax.items[id.index].kind else {
+            unreachable!("it was defined by one")
+        };
+        let title = title(text.name.name, name, &key.1);
+        self.chips.by_arguments.insert(key.clone(), None);
+        self.chips.trail.push(Use {
+            chip: title.clone(),
+            place: name.place,
+            loop_values: loop_values(),
+        });
+        let built = with_stack(|| elaborate(self, id.module, text, title, &key.1));
+        self.chips.trail.pop();
+        let built = self.reported(built);
+        let is_well_written = lint::chip_text(self, id).is_ok();
+        let built = built
+            .map(|built| self.chips.keep(Built { sound: built.sound && is_well_written, ..built }));
+        self.chips.by_arguments.insert(key, Some(built.clone()));
+        Ok(built?)
+    }
+
+    /// Adds the way that led to a fault: the loops around it, and the chips around those.
+    pub(super) fn with_trail(&self, mut fault: Fault, loop_values: &str) -> Fault {
+        /// Of a long trail, so many uses are shown at each end.
+        const ENDS: usize = 3;
+        if !loop_values.is_empty() {
+            fault = fault.note(format!("with {loop_values}"));
+        }
+        let trail = &self.chips.trail;
+        for (level, Use { chip, place, loop_values }) in trail.iter().rev().enumerate() {
+            let is_plain_top = level + 1 == trail.len() && !chip.contains('<');
+            if is_plain_top && level == 0 {
+                break;
+            } else if level < ENDS || level + ENDS >= trail.len() {
+                let at = self.sources.location(*place).filter(|_| !is_plain_top);
+                let at = at.map_or(String::new(), |at| format!(", used at {at}"));
+                let with = if loop_values.is_empty() { "" } else { " with " };
+                fault = fault.note(format!("in `{chip}`{at}{with}{loop_values}"));
+            } else if level == ENDS {
+                fault = fault.note(format!(
+                    "in {} more",
+                    crate::plural((trail.len() - 2 * ENDS) as u64, "chip")
+                ));
+            }
+        }
+        fault
+    }
+}
+
+/// Such as `Adder<8>`. A list goes by its name, if it has one.
+fn title(chip: Name, written: &ChipName, arguments: &[Value]) -> String {
+    if arguments.is_empty() {
+        return chip.to_string();
+    }
+    let mut shown =
+        arguments.iter().zip(&written.arguments).map(|(value, expr)| match (value, &expr.kind) {
+            (Value::List(_), ExprKind::Name(name)) => name.to_string(),
+            _ => value.to_string(),
+        });
+    format!("{chip}<{}>", shown.join(", "))
+}
+
+const BASE_CASE: &str =
+    "a recursive chip needs an `if` that ends it, and arguments that move towards it";
+
+fn endless(name: &ChipName) -> Fault {
+    Diagnostic::error(
+        "endless_recursion",
+        format!("`{}` contains itself without end", name.name.name),
+    )
+    .label(name.place, "it is already being built with these arguments")
+    .help(BASE_CASE)
+}
+
+fn too_deep(name: &ChipName) -> Fault {
+    let message = format!("chips may be nested at most {} deep", Limits::CHIP_DEPTH);
+    Diagnostic::error("depth_limit", message)
+        .label(name.place, "this one is deeper")
+        .help(BASE_CASE)
+}

@@ -1,0 +1,132 @@
+//! Wires, clocks, aliases and presets.
+
+use relayc_runtime::{Bus, Name, NameTaken, Place, Preset, SignalKind};
+
+use super::{Elaborator, clock_pattern, declared_twice, defined_by_itself};
+use crate::path::{Shape, Wires};
+use crate::syntax::ast::{Assignment, Binding, Clock, Declaration, Ident};
+use crate::value::{self, Context, Outcome};
+use crate::{Diagnostic, Fault};
+
+/// A name takes memory, which the limit on parts does not cover.
+pub(super) const STEPS_A_NAME: u64 = 16;
+
+impl<'a> Elaborator<'a, '_> {
+    pub(super) fn declare_wires(
+        &mut self,
+        Declaration { kind, name, shape }: &Declaration,
+    ) -> Outcome<()> {
+        let (mut lengths, mut width, mut extent) = (Shape::new(), 1u64, 1u64);
+        for length in shape {
+            let rows = value::count(self, length)?;
+            // Rows of no width cost no wires, but a value still has an item for each.
+            extent = extent.saturating_mul(rows.max(1));
+            self.room_for(extent, name.place.to(length.place))?;
+            width *= rows;
+            lengths.push(rows as u32);
+        }
+        let wires = self.builder.wires(width);
+        let bus = self.within_limit(wires, name.place)?;
+        self.name_wires(*name, *kind, Wires { bus, shape: lengths })
+    }
+
+    /// Reports a declaration that failed, once, and keeps the uses of its name quiet.
+    pub(super) fn settle_declaration(&mut self, name: Name, declared: Outcome<()>) {
+        if let Err(failure) = declared
+            && self.broken_names.insert(name)
+        {
+            self.fail(failure);
+        }
+    }
+
+    pub(super) fn declare_clock(&mut self, clock: &Clock, place: Place) -> Outcome<()> {
+        let wire = self.builder.wire();
+        let wire = self.within_limit(wire, place)?;
+        self.name_wires(
+            clock.name,
+            SignalKind::Clock,
+            Wires { bus: Bus::from(wire), shape: Shape::new() },
+        )?;
+        let pattern = clock_pattern(self, clock)?;
+        self.builder.clock(wire, pattern, place);
+        Ok(())
+    }
+
+    pub(super) fn postpone_alias(&mut self, alias: &'a Binding) -> Outcome<()> {
+        self.spend(2 * STEPS_A_NAME, alias.name.place)?;
+        let waiting = self.aliases.entry(alias.name.name).or_default().get_or_insert_default();
+        waiting.push((self.scope.clone(), alias));
+        Ok(())
+    }
+
+    pub(super) fn declare_aliases(&mut self) {
+        let mut names: Vec<_> =
+            self.aliases.values().flatten().map(|turns| turns[0].1.name).collect();
+        names.sort_by_key(|name| name.place);
+        for name in names {
+            let declared = self.declare_alias(name);
+            self.settle_declaration(name.name, declared);
+        }
+    }
+
+    /// Declares every alias of this name that is still waiting.
+    pub(super) fn declare_alias(&mut self, name: Ident) -> Outcome<()> {
+        let Some(waiting) = self.aliases.get_mut(&name.name) else { return Ok(()) };
+        let turns = waiting.take().ok_or_else(|| defined_by_itself(name))?;
+        let declared = turns.into_iter().try_for_each(|(scope, alias)| {
+            self.define(scope, alias.name, |this| {
+                let wires = this.sized_wires(&alias.value)?;
+                this.name_wires(alias.name, SignalKind::Alias, wires)
+            })
+        });
+        self.aliases.remove(&name.name);
+        if declared.is_err() {
+            self.broken_names.insert(name.name);
+        }
+        declared
+    }
+
+    pub(super) fn preset(&mut self, Assignment { target, value }: &Assignment) -> Outcome<()> {
+        let Wires { bus, shape } = self.sized_wires(target)?;
+        let ones = value::evaluate(self, value)?.ones_in(&shape, value.place).map_err(|fault| {
+            fault.label(target.place, format!("this is {}", super::wires::describe(&shape)))
+        })?;
+        self.spend(STEPS_A_NAME + u64::from(bus.width()), target.place)?;
+        self.builder.preset(Preset { wires: bus, ones, place: target.place.to(value.place) });
+        Ok(())
+    }
+
+    /// Checks that a wire or instance may take this name.
+    pub(super) fn check_free(&mut self, name: Ident) -> Outcome<()> {
+        self.spend(STEPS_A_NAME, name.place)?;
+        if matches!(name.name.as_str(), "power" | "true" | "false" | "_") {
+            return Err(Diagnostic::error(
+                "reserved_name",
+                format!("`{}` has a meaning of its own", name.name),
+            )
+            .label(name.place, "it cannot be declared")
+            .help("choose another name; the supply `power` is in every chip already")
+            .into());
+        }
+        self.scope
+            .constant_place(name.name)
+            .map_or(Ok(()), |first| Err(declared_twice(name, first).into()))
+    }
+
+    fn name_wires(&mut self, name: Ident, kind: SignalKind, wires: Wires) -> Outcome<()> {
+        self.check_free(name)?;
+        let named = self.builder.signal(
+            name.name,
+            &self.scope.turn,
+            kind,
+            &wires.shape,
+            wires.bus,
+            name.place,
+        );
+        Ok(named.map_err(|taken| name_taken(name, taken))?)
+    }
+}
+
+pub(super) fn name_taken(name: Ident, taken: NameTaken) -> Fault {
+    declared_twice(name, taken.first)
+}

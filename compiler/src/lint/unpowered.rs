@@ -1,0 +1,81 @@
+//! Coils that no source could reach, even with every contact closed.
+
+use fixedbitset::FixedBitSet;
+use petgraph::unionfind::UnionFind;
+use relayc_runtime::{Circuit, Instance, Netlist, Segment, indexed_name};
+
+use crate::{Compiler, Diagnostic};
+
+pub(super) fn check(compiler: &mut Compiler, netlist: &Netlist) {
+    let circuit = netlist.circuit();
+    let ports = netlist.top_chip().ports().flat_map(|(_, port)| port.wires.iter());
+    let mut sources: Vec<_> = ports.map(|wire| netlist.segment(wire)).collect();
+    sources.extend(circuit.clocks.iter().map(|clock| clock.output).chain([Segment::POWER]));
+    for instance in netlist.top().descendants() {
+        let tied = compiler.chips.about(instance.chip).into_iter().flat_map(|built| &built.tied);
+        sources.extend(tied.map(|&wire| netlist.segment(instance.wire(wire))));
+    }
+    let mut dead = unreachable_coils(circuit, sources);
+    circuit.presets.iter().for_each(|preset| dead.remove(preset.index()));
+    if dead.is_clear() {
+        return;
+    }
+    // Outer chips come first, so that each coil is told by the name that its user gave it.
+    for instance in netlist.top().descendants() {
+        report(compiler, netlist, &instance, &mut dead);
+    }
+}
+
+fn unreachable_coils(circuit: &Circuit, sources: Vec<Segment>) -> FixedBitSet {
+    let count = circuit.segment_count as usize;
+    let mut networks = UnionFind::<u32>::new(count);
+    for contact in &circuit.contacts {
+        networks.union(contact.a.0, contact.b.0);
+    }
+    let network = networks.into_labeling();
+    let mut diodes: Vec<_> = circuit
+        .diodes
+        .iter()
+        .map(|it| (network[it.from.index()], network[it.to.index()]))
+        .collect();
+    diodes.retain(|(from, to)| from != to);
+    diodes.sort_unstable();
+
+    let mut reached = FixedBitSet::with_capacity(count);
+    let mut unvisited: Vec<_> = sources.into_iter().map(|source| network[source.index()]).collect();
+    while let Some(from) = unvisited.pop() {
+        if !reached.put(from as usize) {
+            let leaving = diodes[diodes.partition_point(|diode| diode.0 < from)..].iter();
+            unvisited.extend(leaving.take_while(|diode| diode.0 == from).map(|diode| diode.1));
+        }
+    }
+    let mut dead = FixedBitSet::with_capacity(count);
+    let coils = circuit.contacts.iter().map(|contact| contact.coil.index());
+    dead.extend(coils.filter(|&coil| !reached.contains(network[coil] as usize)));
+    dead
+}
+
+fn report(compiler: &mut Compiler, netlist: &Netlist, instance: &Instance, dead: &mut FixedBitSet) {
+    for (name, member, signal) in instance.chip.signals() {
+        let (mut first, mut count) = (None, 0);
+        for (bit, wire) in (0..).zip(signal.wires.iter()) {
+            let segment = netlist.segment(instance.wire(wire)).index();
+            if dead.contains(segment) {
+                dead.remove(segment);
+                first.get_or_insert(bit);
+                count += 1;
+            }
+        }
+        let Some(bit) = first else { continue };
+        let whole = indexed_name(&name, &member.indices);
+        let name = if count == signal.wires.width() { whole } else { signal.bit_name(&whole, bit) };
+        compiler.diagnostics.report(
+            Diagnostic::warning(
+                "unpowered_coil",
+                format!("nothing can power the coil `{}`", instance.path_to(&name)),
+            )
+            .label(member.place, "its contacts never move")
+            .help("feed it, or tie it to 0 if it is meant to stay off"),
+        );
+    }
+}

@@ -1,0 +1,62 @@
+//! Which front end reads which kind of file.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use relayc_runtime::Chip;
+
+use super::{Compiler, ModuleId};
+use crate::{Diagnostic, Fault, Reported, decode_text, syntax};
+
+/// Makes one chip of a whole file. The last argument is the top that was asked for.
+type Import = fn(&mut Compiler, &Path, &[u8], Option<&str>) -> Result<Arc<Chip>, Reported>;
+
+#[derive(Clone, Copy)]
+pub(super) enum FrontEnd {
+    Source,
+    Import(Import),
+}
+
+/// By the file's ending, in any letter case.
+const FRONT_ENDS: &[(&str, FrontEnd)] = &[("relay", FrontEnd::Source)];
+
+pub(super) fn of(path: &Path) -> Result<FrontEnd, Fault> {
+    let ending = path.extension().unwrap_or_default();
+    let found = FRONT_ENDS.iter().find(|(known, _)| ending.eq_ignore_ascii_case(known));
+    found.map(|&(_, front_end)| front_end).ok_or_else(|| {
+        let endings = FRONT_ENDS.iter().map(|(ending, _)| format!(".{ending}"));
+        Diagnostic::error(
+            "unknown_ending",
+            format!("`{}` does not end as a circuit does", path.display()),
+        )
+        .help(format!("the ending says how to read a file: {}", crate::listed(endings)))
+    })
+}
+
+pub(super) fn is_source(path: &Path) -> bool {
+    matches!(of(path), Ok(FrontEnd::Source))
+}
+
+impl FrontEnd {
+    pub(super) fn open(
+        self,
+        compiler: &mut Compiler,
+        path: &Path,
+        bytes: Vec<u8>,
+        top: Option<&str>,
+    ) -> Result<ModuleId, Reported> {
+        match self {
+            Self::Source => {
+                let text = decode_text(&bytes);
+                drop(bytes);
+                let file = compiler.sources.add(&path.to_string_lossy(), text.clone());
+                let syntax = syntax::parse_file(&text, file, &mut compiler.diagnostics);
+                Ok(compiler.add_module(path, syntax))
+            }
+            Self::Import(import) => {
+                let chip = import(compiler, path, &bytes, top)?;
+                Ok(compiler.add_whole_chip(path, chip))
+            }
+        }
+    }
+}
