@@ -17,6 +17,7 @@
 //! ```
 
 pub mod engine;
+pub mod history;
 pub mod lasting;
 mod lists;
 pub mod logic;

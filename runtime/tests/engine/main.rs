@@ -1,6 +1,7 @@
 //! Seeded property tests: whatever is compiled from a circuit agrees with the reference engine.
 
 mod circuits;
+mod lasting;
 mod logic;
 
 use rand::SeedableRng;

@@ -1,1 +1,0 @@
-//! Waiting for a circuit to settle or repeat.

@@ -1,0 +1,108 @@
+//! What a circuit comes to when its inputs are left alone: it settles, or it repeats.
+//!
+//! Its state is its coils and the phases of its clocks. Every answer here is exact, takes constant
+//! memory, and is the same on every engine.
+
+mod pace;
+mod search;
+mod wires;
+
+pub use pace::{Pace, Stop, Stopped};
+pub use search::Search;
+pub use wires::{moving_coils, period_of};
+
+use num_integer::Integer;
+
+use crate::{Circuit, Engine};
+
+/// Runs through the first tick whose state has been seen before, and gives the period: the last so
+/// many ticks repeat for ever. A period of 1 means that the circuit has settled.
+///
+/// After `limit` ticks it gives up, and leaves the engine there. See [`wait_limit`].
+pub fn run_until_repeat(
+    engine: &mut Box<dyn Engine>,
+    circuit: &Circuit,
+    limit: u64,
+    pace: &mut Pace,
+) -> Result<u64, Stopped> {
+    let origin = engine.fork();
+    let end = engine.ticks().saturating_add(limit);
+    let stop = if clock_period(circuit) == 1 { Stop::WhenSettled } else { Stop::Never };
+    let mut search = Search::new(circuit, engine.ticks());
+    while engine.ticks() < end {
+        let ticks = search.next_look().min(end) - engine.ticks();
+        if pace.run(engine.as_mut(), ticks, stop)? {
+            return Ok(1);
+        }
+        if let Some(period) = search.look(engine.as_mut(), pace)? {
+            *engine = first_repeat(origin, period, engine.ticks() - period, pace)?;
+            return Ok(period);
+        }
+    }
+    Err(Stopped::Undecided)
+}
+
+/// How many ticks to wait for a repeat unless the user says otherwise: fewer for a large circuit,
+/// whose ticks cost more, and always enough for a signal to pass through every relay in turn.
+pub fn wait_limit(circuit: &Circuit) -> u64 {
+    const WORK: u64 = 1_000_000_000_000;
+    let ticks = WORK / (circuit.contacts.len() as u64).max(1);
+    ticks.clamp(10_000_000, 100_000_000).max(2 * circuit.coils.len() as u64)
+}
+
+/// After how many ticks all clocks are in the same phase again: 1 with none, and at most `u64::MAX`.
+pub fn clock_period(circuit: &Circuit) -> u64 {
+    let periods = circuit.clocks.iter().map(|clock| clock.pattern.period());
+    periods.fold(1, |all, period| (all / all.gcd(&period)).saturating_mul(period))
+}
+
+/// Bisects for the moment at which the cycle is entered, which is no later than `entered`, and gives
+/// the circuit one period after it.
+fn first_repeat(
+    mut behind: Box<dyn Engine>,
+    period: u64,
+    mut entered: u64,
+    pace: &mut Pace,
+) -> Result<Box<dyn Engine>, Stopped> {
+    let mut ahead = pace.ahead_of(behind.as_ref(), period)?;
+    if behind.coils() == ahead.coils() {
+        return Ok(ahead);
+    }
+    while entered - behind.ticks() > 1 {
+        // Many circuits enter their cycle at once and have a long one, so the steps start small.
+        let ticks = ((entered - behind.ticks()) / 2).min(behind.ticks() + 64);
+        let mut early = pace.ahead_of(behind.as_ref(), ticks)?;
+        let (nearest, distance) = if period < ticks { (&early, period) } else { (&ahead, ticks) };
+        let mut late = pace.ahead_of(nearest.as_ref(), distance)?;
+        if early.coils() == late.coils() {
+            entered = early.ticks();
+        } else {
+            (behind, ahead) = (early, late);
+        }
+    }
+    ahead.step();
+    Ok(ahead)
+}
+
+/// The shortest period, given a `multiple` of it and a way to test its divisors.
+fn shortest(
+    multiple: u64,
+    mut is_period: impl FnMut(u64) -> Result<bool, Stopped>,
+) -> Result<u64, Stopped> {
+    let (mut period, mut unfactored, mut factor) = (multiple, multiple, 2);
+    while unfactored > 1 {
+        if factor > unfactored / factor {
+            factor = unfactored;
+        }
+        let mut divides = true;
+        while unfactored.is_multiple_of(factor) {
+            unfactored /= factor;
+            divides = divides && is_period(period / factor)?;
+            if divides {
+                period /= factor;
+            }
+        }
+        factor += 1;
+    }
+    Ok(period)
+}
