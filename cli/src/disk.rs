@@ -4,14 +4,17 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::process::Output;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use itertools::Itertools;
+use relayc_compiler::import::Synthesis;
 use relayc_compiler::{Diagnostic, Files};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::failure::{Failure, Outcome};
 use crate::output_file::{self, OutputFile};
+use crate::yosys;
 
 /// A place in a file is counted in 32 bits, and a device may never end.
 const LARGEST_FILE: u64 = 2 << 30;
@@ -78,6 +81,12 @@ impl Files for Disk {
 
     fn identity(&self, path: &Path) -> PathBuf {
         path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    }
+
+    fn synthesize(&self, job: Synthesis) -> io::Result<Output> {
+        let (output, included) = yosys::run(job)?;
+        included.iter().try_for_each(|path| self.note_input(path))?;
+        Ok(output)
     }
 }
 

@@ -6,6 +6,7 @@ mod disk;
 mod failure;
 mod interrupt;
 mod output_file;
+mod yosys;
 
 use std::process::ExitCode;
 

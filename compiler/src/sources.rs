@@ -3,9 +3,12 @@
 use std::collections::HashMap;
 use std::io;
 use std::path::{Component, Path, PathBuf};
+use std::process::Output;
 use std::sync::Arc;
 
 use relayc_runtime::{Name, Place};
+
+use crate::import::Synthesis;
 
 /// The compiler's only way to the outside.
 pub trait Files: Sync {
@@ -22,8 +25,8 @@ pub trait Files: Sync {
         plain
     }
 
-    /// Turns a Verilog or BLIF file into Yosys JSON, with `top` as its top module if given.
-    fn synthesize(&self, _path: &Path, _top: Option<&str>) -> io::Result<Vec<u8>> {
+    /// Runs Yosys.
+    fn synthesize(&self, _job: Synthesis) -> io::Result<Output> {
         Err(io::Error::other("this program cannot run Yosys"))
     }
 }

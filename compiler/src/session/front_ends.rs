@@ -6,7 +6,7 @@ use std::sync::Arc;
 use relayc_runtime::Chip;
 
 use super::{Compiler, ModuleId};
-use crate::{Diagnostic, Fault, Reported, decode_text, syntax};
+use crate::{Diagnostic, Fault, Reported, decode_text, import, syntax};
 
 /// Makes one chip of a whole file. The last argument is the top that was asked for.
 type Import = fn(&mut Compiler, &Path, &[u8], Option<&str>) -> Result<Arc<Chip>, Reported>;
@@ -18,7 +18,15 @@ pub(super) enum FrontEnd {
 }
 
 /// By the file's ending, in any letter case.
-const FRONT_ENDS: &[(&str, FrontEnd)] = &[("relay", FrontEnd::Source)];
+const FRONT_ENDS: &[(&str, FrontEnd)] = &[
+    ("relay", FrontEnd::Source),
+    ("aag", FrontEnd::Import(import::aiger)),
+    ("aig", FrontEnd::Import(import::aiger)),
+    ("json", FrontEnd::Import(import::yosys_json)),
+    ("blif", FrontEnd::Import(import::through_yosys)),
+    ("sv", FrontEnd::Import(import::through_yosys)),
+    ("v", FrontEnd::Import(import::through_yosys)),
+];
 
 pub(super) fn of(path: &Path) -> Result<FrontEnd, Fault> {
     let ending = path.extension().unwrap_or_default();

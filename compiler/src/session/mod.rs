@@ -20,6 +20,7 @@ pub(crate) use modules::{Definition, ItemId};
 pub use standard::{STANDARD_FOLDER, standard_names};
 
 use crate::elaborate::Chips;
+use crate::import::Timing;
 use crate::syntax::ast::{ChipName, ItemKind};
 use crate::value::{Failure, Outcome};
 use crate::{Diagnostics, Files, Limits, Reported, Sources, lint};
@@ -32,6 +33,7 @@ pub struct Compiler<'f> {
     pub diagnostics: Diagnostics,
     pub(crate) chips: Chips,
     pub(crate) budget: Budget,
+    pub(crate) timings: Vec<(Arc<Chip>, Timing)>,
     modules: Vec<modules::Module>,
     /// By identity and, for a foreign file, the top that was asked for.
     opened: FxHashMap<(PathBuf, Option<String>), Result<ModuleId, Reported>>,
@@ -49,6 +51,7 @@ impl<'f> Compiler<'f> {
             diagnostics: Diagnostics::default(),
             chips: Chips::default(),
             budget: Budget::default(),
+            timings: Vec::new(),
             modules: Vec::new(),
             opened: FxHashMap::default(),
             opening: Vec::new(),

@@ -1,0 +1,124 @@
+//! How long the relays take to settle, by the longest path. The delays of flip-flops and latches
+//! are those explained in [`storage`].
+
+use std::fmt;
+
+use itertools::Itertools;
+
+use super::{Design, Net, Node, storage};
+use crate::plural;
+
+/// What a user must know to drive an imported design.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timing {
+    /// It has no storage. The outputs are right at most so many ticks after the inputs.
+    Combinational {
+        delay: u32,
+    },
+    Clocked(SafeClock),
+}
+
+/// The fastest clock under which every path settles in time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SafeClock {
+    pub low: u32,
+    pub high: u32,
+}
+
+impl SafeClock {
+    pub fn period(self) -> u32 {
+        self.low + self.high
+    }
+}
+
+impl fmt::Display for Timing {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::Combinational { delay } => {
+                write!(out, "The outputs follow the inputs within {}.", plural(delay, "tick"))
+            }
+            Self::Clocked(clock @ SafeClock { low, high }) => {
+                let period = plural(clock.period(), "tick");
+                write!(
+                    out,
+                    "The shortest safe clock period is {period} (low: {low}, high: {high})."
+                )
+            }
+        }
+    }
+}
+
+/// The most gates between each node and a pin or storage.
+pub fn depths(design: &Design) -> Vec<u32> {
+    let delay = |net| design.gate(net).map_or(0, |gate| u32::from(!gate.inputs().is_empty()));
+    longest_paths(design, design.gate_inputs().collect(), delay)
+}
+
+pub fn measure(design: &Design, depths: &[u32]) -> Timing {
+    let clocks = design.storage().filter_map(|(_, storage)| Some(storage.edge?.clock));
+    let mut clocks = clocks.sorted().dedup().collect_vec();
+    let has_storage = design.storage().next().is_some();
+
+    // With the edge in tick 0, other inputs change in tick 1 at the earliest.
+    let mut delays = design.nets().map(|net| u32::from(design.gate(net).is_some())).collect_vec();
+    for pin in design.ports.iter().flat_map(|port| &port.pins).filter(|_| has_storage) {
+        delays[pin.node()] = 1;
+    }
+    for clock in clocks.iter().filter(|&&clock| matches!(design[clock], Node::Pin)) {
+        delays[clock.node()] = 0;
+    }
+    let mut reads = design.gate_inputs().collect_vec();
+    for output in &design.outputs {
+        reads.push((output.pin, output.gate));
+        if design.gate(output.gate).and_then(|it| it.as_net()).is_some_and(|it| !it.is_inverted()) {
+            delays[output.gate.node()] = 0;
+        }
+    }
+    let skew = storage::skew(design, depths);
+    for (net, storage) in design.storage() {
+        delays[net.node()] = 2 + skew;
+        let loads = storage.loads.iter().flat_map(|load| [load.active, load.value]);
+        reads.extend(loads.chain(storage.edge.map(|edge| edge.clock)).map(|input| (net, input)));
+    }
+    delays[Net::ZERO.node()] = 0;
+    let settled = longest_paths(design, reads, |net| delays[net.node()]);
+
+    let outputs = design.outputs.iter().map(|output| settled[output.gate.node()]);
+    if !has_storage {
+        return Timing::Combinational { delay: outputs.max().unwrap_or(0) };
+    }
+    let needs = design.storage().flat_map(|(net, storage)| {
+        // Data is read a tick later than the enable, beside the strobe.
+        let sampled = storage.edge.iter().flat_map(|edge| {
+            [settled[edge.enable.node()], settled[edge.data.node()].saturating_sub(1)]
+        });
+        sampled.chain([settled[net.node()]])
+    });
+    let ticks = needs.chain(outputs).max().unwrap_or(0);
+
+    // A clock that is a flip-flop's output moves only in the wake of another's edge.
+    clocks.retain(|&clock| !matches!(design[clock], Node::Storage(_)));
+    let only_rising = clocks.iter().all(|&it| design.gate(it).is_none() && !it.is_inverted());
+    let has_latches = design.storage().any(|(_, storage)| storage.edge.is_none());
+    let only_falling = clocks.iter().all(|&it| design.gate(it).is_none() && it.is_inverted());
+    Timing::Clocked(if has_latches || !(only_rising || only_falling) {
+        SafeClock { low: ticks, high: ticks }
+    } else {
+        SafeClock { low: ticks - 1, high: 1 }
+    })
+}
+
+/// The greatest sum of delays along a path to each node. A path goes round a loop at most once.
+fn longest_paths(design: &Design, reads: Vec<(Net, Net)>, delay: impl Fn(Net) -> u32) -> Vec<u32> {
+    let groups = design.in_order(reads.iter().copied());
+    let mut inputs = vec![Vec::new(); design.node_count()];
+    reads.into_iter().for_each(|(reader, input)| inputs[reader.node()].push(input));
+    let mut lengths = vec![0; design.node_count()];
+    for group in groups {
+        let before = group.iter().flat_map(|net| &inputs[net.node()]);
+        let start = before.map(|input| lengths[input.node()]).max().unwrap_or(0);
+        let length = start + group.iter().map(|&net| delay(net)).sum::<u32>();
+        group.iter().for_each(|net| lengths[net.node()] = length);
+    }
+    lengths
+}

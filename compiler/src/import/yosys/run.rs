@@ -1,0 +1,110 @@
+//! What the user's Yosys is asked to do, and what it answers.
+
+use std::io::ErrorKind;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::import::Import;
+use crate::{Diagnostic, Fault, decode_text};
+
+/// One run of Yosys. The design goes to its standard input, so no file's name is in a command.
+#[derive(Clone, Copy, Debug)]
+pub struct Synthesis<'a> {
+    /// Where the design is from. Files that it names are relative to it.
+    pub path: &'a Path,
+    pub design: &'a str,
+    /// The argument of Yosys's `-f`.
+    pub front_end: &'a str,
+    /// The argument of Yosys's `-p`. It writes to the standard output.
+    pub script: &'a str,
+}
+
+pub struct Source {
+    text: Arc<str>,
+    front_end: &'static str,
+    /// Why this file needs Yosys.
+    reason: String,
+}
+
+impl Source {
+    pub fn by_ending(path: &Path, text: Arc<str>) -> Self {
+        let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let (language, front_end) = match ending.to_str() {
+            Some("blif") => ("BLIF", "blif -sop -wideports"),
+            Some("sv") => ("SystemVerilog", "verilog -sv -noblackbox"),
+            _ => ("Verilog", "verilog -noblackbox"),
+        };
+        Self { text, front_end, reason: format!("this file is {language}") }
+    }
+
+    /// `cell` describes one that is more than a gate.
+    pub fn json(text: Arc<str>, cell: String) -> Self {
+        Self { text, front_end: "json", reason: format!("{cell} is not yet made of gates") }
+    }
+}
+
+/// JSON with only the modules and their instances, from which to choose the top.
+pub fn outline(import: &mut Import, source: &Source) -> Result<Arc<str>, Fault> {
+    Ok(run(import, source, "delete p:* t:$*; write_json")?.0)
+}
+
+/// JSON with one module of small look-up tables, flip-flops and latches.
+pub fn synthesize(import: &mut Import, source: &Source, top: &str) -> Result<Arc<str>, Fault> {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "_.$".contains(letter);
+    if !top.chars().all(is_plain) {
+        return Err(Diagnostic::error("unsafe_top", format!("Yosys cannot be told of `{top}`"))
+            .label(import.place, "")
+            .help("name the top module with letters, digits and `_` alone"));
+    }
+    // `setundef` keeps Yosys from choosing whichever initial values suit it, and `-nofsm` from
+    // recoding the states that a user would watch.
+    let script = format!(
+        "hierarchy -check -top \\{top}; proc; flatten; tribuf; \
+         setundef -zero -init t:$*ff* t:$*latch* %co1:+[Q]; \
+         synth -nofsm -noabc; abc -lut 4; opt_clean; write_json"
+    );
+    let (netlist, log) = run(import, source, &script)?;
+    // Tri-state buffers and their shared nets are checked when the netlist is read.
+    let is_moot = |text: &str| text.contains("tri-state") || text.contains("conflicting drivers");
+    for (line, warning) in messages(&log, "Warning: ").filter(|(_, text)| !is_moot(text)) {
+        let place = line.map_or(import.place, |line| import.quote(&source.text, line));
+        import
+            .warn(Diagnostic::warning("yosys", format!("Yosys says: {warning}")).label(place, ""));
+    }
+    Ok(netlist)
+}
+
+/// Gives the standard output and the log.
+fn run(import: &mut Import, source: &Source, script: &str) -> Result<(Arc<str>, Arc<str>), Fault> {
+    let Source { text, front_end, reason } = source;
+    let job = Synthesis { path: import.path, design: text, front_end, script };
+    let output = import.compiler.files.synthesize(job).map_err(|error| {
+        let message = match error.kind() {
+            ErrorKind::NotFound => "`yosys` is needed, and is not on the PATH".to_owned(),
+            _ => format!("`yosys` is needed, and could not be run: {error}"),
+        };
+        Diagnostic::error("no_yosys", message).label(import.place, "").note(reason).help(
+            "install Yosys, or bring the JSON from `yosys -p 'synth -flatten; write_json OUT'`",
+        )
+    })?;
+    let log = decode_text(&output.stderr);
+    if output.status.success() {
+        return Ok((decode_text(&output.stdout), log));
+    }
+    let (line, cause) = messages(&log, "ERROR: ").next().unwrap_or_else(|| {
+        (None, format!("{} ({})", log.lines().last().unwrap_or("it failed"), output.status))
+    });
+    let place = line.map_or(import.place, |line| import.quote(text, line));
+    Err(Diagnostic::error("yosys", format!("Yosys says: {cause}")).label(place, ""))
+}
+
+/// The log's lines of one `severity`, each with its line of the design if it has one.
+fn messages(log: &str, severity: &str) -> impl Iterator<Item = (Option<usize>, String)> {
+    log.lines().filter_map(move |entry| {
+        let (origin, message) = entry.split_once(severity)?;
+        let numbers = origin.strip_prefix("<stdin>:");
+        let line = numbers.and_then(|it| it.split([':', '.']).next()?.parse().ok());
+        let origin = if numbers.is_some() { "" } else { origin };
+        Some((line, format!("{origin}{}", message.trim_end_matches(['.', '!', ':']))))
+    })
+}
