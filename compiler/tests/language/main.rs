@@ -7,6 +7,7 @@ mod behaviour;
 mod bench;
 mod conditions;
 mod diagnostics;
+mod format;
 mod limits;
 mod order;
 mod syntax;
