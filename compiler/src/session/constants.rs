@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Compiler, Definition, ItemId, ModuleId, with_stack};
 use crate::elaborate::{clock_pattern, defined_by_itself};
+use crate::image::Image;
 use crate::path::{Path, Shape};
 use crate::syntax::ast::{Clock, Ident, ItemKind, Text};
 use crate::value::{self, Context, Failure, Integer, Outcome, Value};
@@ -38,14 +39,11 @@ impl Compiler<'_> {
         if let Some(known) = self.constants.images.get(&path) {
             return Ok(known.clone()?);
         }
-        let loaded = self.read_list(&path, file.place);
+        let loaded = Image::read(self, &path, file.place)
+            .and_then(|image| Ok(Value::of_image(image, file.place)?));
         let loaded = self.reported(loaded);
         self.constants.images.insert(path, loaded.clone());
         Ok(loaded?)
-    }
-
-    fn read_list(&mut self, _path: &std::path::Path, _place: Place) -> Outcome<Value> {
-        Err(Failure::Reported)
     }
 
     /// The pattern of a clock that stands outside any chip, as above a board.

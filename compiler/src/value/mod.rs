@@ -18,6 +18,7 @@ pub use functions::{FUNCTIONS, single_argument};
 pub use integer::Integer;
 pub use operators::apply;
 
+use crate::image::Image;
 use crate::{Diagnostic, Fault, Limits};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -78,6 +79,13 @@ impl Value {
         Ok(Self::List(Arc::new(list)))
     }
 
+    /// The words of a memory image, which still know their lines.
+    pub fn of_image(image: Image, place: Place) -> Result<Self, Fault> {
+        let list = List::new(image.words().into_iter().map(Self::Integer).collect());
+        check_size(list.size, place)?;
+        Ok(Self::List(Arc::new(List { image: Some(image), ..list })))
+    }
+
     pub fn items(&self) -> Option<&[Self]> {
         match self {
             Self::List(list) => Some(&list.items),
@@ -124,6 +132,12 @@ impl Value {
         place: Place,
         ones: &mut Vec<u32>,
     ) -> Result<(), Fault> {
+        if let Self::List(list) = self
+            && let Some(image) = &list.image
+        {
+            ones.extend(image.ones_in(shape, place)?.into_iter().map(|bit| start + bit));
+            return Ok(());
+        }
         let width: u32 = shape.iter().product();
         let by_rows = shape.len() > 1 || (shape.len() == 1 && self.width().is_none());
         let Some(items) = self.items().filter(|_| by_rows) else {
@@ -196,6 +210,7 @@ pub struct List {
     depth: usize,
     width: Option<u32>,
     items: Vec<Value>,
+    image: Option<Image>,
 }
 
 impl List {
@@ -211,6 +226,7 @@ impl List {
             depth: 1 + items.iter().map(depth_of).max().unwrap_or(0),
             width: items.iter().try_fold(0u32, |width, item| width.checked_add(width_of(item)?)),
             items,
+            image: None,
         }
     }
 }
