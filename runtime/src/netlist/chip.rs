@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -43,6 +43,18 @@ impl Chip {
         let firsts = self.families.iter().map(|(&name, family)| (name, &family.members[0]));
         let signals = firsts.filter_map(|(name, member)| Some((name, member.signal()?)));
         signals.filter(|(_, signal)| signal.kind.is_port())
+    }
+
+    /// This chip and every chip inside it, each once and after those that it uses.
+    pub fn definitions(&self) -> Vec<&Self> {
+        let (mut chips, mut seen, mut visited) = (vec![self], FxHashSet::default(), 0);
+        while let Some(&chip) = chips.get(visited) {
+            let inner = chip.children.iter().map(|child| &*child.chip);
+            chips.extend(inner.filter(|&inner| seen.insert(std::ptr::from_ref(inner))));
+            visited += 1;
+        }
+        chips.sort_by_key(|chip| chip.depth);
+        chips
     }
 
     /// The signal of this name, if it was declared outside any loop.

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
-use super::{Instance, Member, Name, Netlist, Segment, Signal, SignalKind, Wire};
+use super::{Bus, Instance, Member, Name, Netlist, Segment, Signal, SignalKind, Wire};
 
 /// `name[1][2]`.
 pub fn indexed_name(name: &str, indices: &[i64]) -> String {
@@ -17,14 +17,26 @@ pub fn indexed_name(name: &str, indices: &[i64]) -> String {
 
 impl Signal {
     /// The name of one bit, such as `cell[3][7]`, given the name of the whole.
-    pub fn bit_name(&self, whole: &str, mut bit: u32) -> String {
-        let mut indices = vec![0; self.shape.len()];
-        for (index, &length) in indices.iter_mut().zip(&self.shape).rev() {
-            *index = i64::from(bit % length);
-            bit /= length;
-        }
-        indexed_name(whole, &indices)
+    pub fn bit_name(&self, whole: &str, bit: u32) -> String {
+        element_name(whole, &self.shape, bit)
     }
+
+    /// Each innermost row of an array with its name, such as `cell[3]`. A wire or bus is one row.
+    pub fn rows(&self, whole: &str) -> impl Iterator<Item = (String, Bus)> {
+        let (&width, outer) = self.shape.split_last().unwrap_or((&1, &[]));
+        (0..self.wires.width().checked_div(width).unwrap_or(0)).map(move |row| {
+            (element_name(whole, outer, row), self.wires.slice(row * width..(row + 1) * width))
+        })
+    }
+}
+
+fn element_name(whole: &str, shape: &[u32], mut position: u32) -> String {
+    let mut indices = vec![0; shape.len()];
+    for (index, &length) in indices.iter_mut().zip(shape).rev() {
+        *index = i64::from(position % length);
+        position /= length;
+    }
+    indexed_name(whole, &indices)
 }
 
 impl Instance<'_> {
