@@ -15,6 +15,7 @@ pub mod lint;
 pub mod path;
 mod session;
 mod sources;
+pub mod stats;
 pub mod syntax;
 pub mod testing;
 pub mod value;
