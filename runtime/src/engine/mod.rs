@@ -1,5 +1,6 @@
 //! Running a circuit, tick by tick.
 
+mod fast;
 mod reference;
 
 use std::sync::Arc;
@@ -7,6 +8,7 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 
 use crate::{Circuit, Segment};
+pub use fast::{MethodKind, start_in_turns};
 
 /// Every engine gives the same result, for every segment in every tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,8 +23,10 @@ impl EngineKind {
     /// Starts `circuit` before tick 0. `inputs` are the segments that you expect to
     /// [set](Engine::set): others work too, but the first use of each may take a while.
     pub fn start(self, circuit: &Arc<Circuit>, inputs: &[Segment]) -> Box<dyn Engine> {
-        let _ = inputs;
-        Box::new(reference::Reference::new(circuit))
+        match self {
+            Self::Fast => fast::start(circuit, inputs),
+            Self::Reference => Box::new(reference::Reference::new(circuit)),
+        }
     }
 }
 

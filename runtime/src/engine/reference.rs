@@ -3,57 +3,50 @@
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
-use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::EdgeRef;
 
 use super::Engine;
-use crate::{Circuit, Segment};
+use crate::lists::Lists;
+use crate::{Circuit, Contact, Diode, Segment};
 
 #[derive(Clone)]
 pub struct Reference {
-    circuit: Arc<Circuit>,
-    /// A contact is an edge each way, a diode is one.
-    paths: Arc<DiGraph<(), Passage>>,
+    pub(super) circuit: Arc<Circuit>,
+    /// The ways out of each segment.
+    passages: Arc<Lists<Passage>>,
     sources: FixedBitSet,
     powered: Vec<bool>,
-    previous: Vec<bool>,
+    pub(super) previous: Vec<bool>,
     watched: Vec<Segment>,
-    ticks: u64,
+    pub(super) ticks: u64,
 }
 
+/// A contact is a passage each way. A diode is one passage, held closed by the supply.
 #[derive(Clone, Copy)]
-enum Passage {
-    Diode,
-    Contact { coil: Segment, normally_closed: bool },
+struct Passage {
+    to: Segment,
+    coil: Segment,
+    normally_closed: bool,
 }
 
 impl Reference {
     pub fn new(circuit: &Arc<Circuit>) -> Self {
         let count = circuit.segment_count as usize;
-        let mut paths = DiGraph::new();
-        for _ in 0..count {
-            paths.add_node(());
-        }
-        for contact in &circuit.contacts {
-            let (coil, normally_closed) = (contact.coil, contact.normally_closed);
-            for (from, to) in [(contact.a, contact.b), (contact.b, contact.a)] {
-                paths.add_edge(
-                    from.0.into(),
-                    to.0.into(),
-                    Passage::Contact { coil, normally_closed },
-                );
-            }
-        }
-        for diode in &circuit.diodes {
-            paths.add_edge(diode.from.0.into(), diode.to.0.into(), Passage::Diode);
-        }
+        let contacts =
+            circuit.contacts.iter().flat_map(|&Contact { a, b, coil, normally_closed }| {
+                [(a, b), (b, a)]
+                    .map(|(from, to)| (from.index(), Passage { to, coil, normally_closed }))
+            });
+        let diodes = circuit.diodes.iter().map(|&Diode { from, to }| {
+            (from.index(), Passage { to, coil: Segment::POWER, normally_closed: false })
+        });
+        let passages = contacts.chain(diodes).filter(|(_, it)| it.to != Segment::POWER);
         let mut powered = vec![false; count];
         for segment in circuit.presets.iter().chain([&Segment::POWER]) {
             powered[segment.index()] = true;
         }
         Self {
             circuit: circuit.clone(),
-            paths: Arc::new(paths),
+            passages: Arc::new(Lists::new(count, passages)),
             sources: FixedBitSet::with_capacity(count),
             previous: powered.clone(),
             powered,
@@ -72,15 +65,9 @@ impl Reference {
             if std::mem::replace(&mut self.powered[segment], true) {
                 continue;
             }
-            for edge in self.paths.edges(NodeIndex::new(segment)) {
-                let conducts = match *edge.weight() {
-                    Passage::Diode => true,
-                    Passage::Contact { coil, normally_closed } => {
-                        self.previous[coil.index()] != normally_closed
-                    }
-                };
-                if conducts && !self.powered[edge.target().index()] {
-                    reached.push(edge.target().index());
+            for &Passage { to, coil, normally_closed } in &self.passages[segment] {
+                if self.previous[coil.index()] != normally_closed && !self.powered[to.index()] {
+                    reached.push(to.index());
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::truth::surely_equal;
+use super::cone::surely_equal;
 use super::{Gate, Term};
 
 /// A growing list of gates, each after its operands.

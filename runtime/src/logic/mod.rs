@@ -3,13 +3,14 @@
 //! Cutting a circuit at the supply leaves networks of segments that can feed one another.
 //! Eliminating a network's segments one at a time, as in Bryant's COSMOS, gives a formula for each.
 
+mod cone;
 mod elimination;
 mod gate;
 mod graph;
 mod mesh;
 mod networks;
-mod truth;
 
+pub(crate) use cone::{Cone, MOST_VARIABLES, VARIABLES};
 pub use gate::{Gate, Term};
 pub use graph::Graph;
 
@@ -41,6 +42,13 @@ pub struct Tangle {
     pub members: Vec<Member>,
     /// Power flows from one member to another while the term is true.
     pub paths: Vec<(u32, u32, Term)>,
+}
+
+impl Tangle {
+    pub fn inputs(&self) -> impl Iterator<Item = Term> {
+        let feeds = self.members.iter().map(|member| member.feed);
+        feeds.chain(self.paths.iter().map(|&(.., conducts)| conducts))
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -34,8 +34,8 @@ impl<'r> Maker<'r> {
     pub fn finish(mut self) -> Arc<Circuit> {
         let coils = self.circuit.contacts.iter().map(|contact| contact.coil);
         self.circuit.coils = coils.filter(|&coil| coil != POWER).sorted().dedup().collect();
-        self.circuit.presets = self.signals;
-        self.circuit.presets.retain(|_| self.random.random_bool(0.4));
+        self.signals.retain(|_| self.random.random_bool(0.4));
+        self.circuit.presets.extend(self.signals);
         Arc::new(self.circuit)
     }
 
@@ -85,6 +85,142 @@ impl<'r> Maker<'r> {
             let runs = [(); 3].map(|()| (self.random.random(), self.random.random_range(1..4)));
             let output = *ends.choose(self.random).unwrap();
             self.clock(output, runs);
+        }
+    }
+
+    /// Feeds `output` while all of `coils` are as given.
+    pub fn series(&mut self, coils: &[(Segment, bool)], output: Segment) {
+        let mut from = POWER;
+        for (index, &(coil, powered)) in coils.iter().enumerate() {
+            let to = if index + 1 == coils.len() { output } else { self.wire() };
+            self.contact(from, to, coil, !powered);
+            from = to;
+        }
+    }
+
+    /// Feeds `output` in each row of `table` that is set.
+    pub fn function(&mut self, inputs: &[Segment], table: u64, output: Segment) {
+        for row in (0..1 << inputs.len()).filter(|row| table >> row & 1 == 1) {
+            let coils = inputs.iter().enumerate().map(|(bit, &coil)| (coil, row >> bit & 1 == 1));
+            self.series(&coils.collect_vec(), output);
+        }
+    }
+
+    /// Follows `data` while `enable` is at `level`, and holds otherwise.
+    pub fn latch(&mut self, (enable, level): (Segment, bool), data: (Segment, bool), q: Segment) {
+        self.series(&[(enable, level), data], q);
+        self.series(&[(enable, !level), (q, true)], q);
+    }
+
+    pub fn flip_flop(&mut self, clock: Segment, data: (Segment, bool), q: Segment) {
+        let master = self.signals(1)[0];
+        self.latch((clock, false), data, master);
+        self.latch((clock, true), (master, true), q);
+    }
+
+    pub fn any_clock(&mut self, longest: u64) -> Segment {
+        let output = self.signals(1)[0];
+        let runs = [false, true].map(|high| (high, self.random.random_range(1..=longest)));
+        self.clock(output, runs);
+        output
+    }
+
+    /// Layers of random gates, from registers back to them.
+    pub fn machine(&mut self, registers: usize, gates: usize) {
+        let clock = self.any_clock(20);
+        let registers = self.signals(registers);
+        let mut known = registers.clone();
+        known.push(self.any_signal());
+        for _ in 0..gates {
+            let count = self.random.random_range(1..4);
+            let inputs = known.sample(self.random, count).copied().collect_vec();
+            let (table, output) = (self.random.random(), self.signals(1)[0]);
+            self.function(&inputs, table, output);
+            known.push(output);
+        }
+        for register in registers {
+            let data = (*known.choose(self.random).unwrap(), self.random.random());
+            self.flip_flop(clock, data, register);
+        }
+    }
+
+    pub fn ripple_counter(&mut self, bits: usize) {
+        let mut clock = self.any_clock(5);
+        for bit in self.signals(bits) {
+            self.flip_flop(clock, (bit, false), bit);
+            clock = bit;
+        }
+    }
+
+    /// A grid of like cells, which wraps round or has dead edges.
+    pub fn automaton(&mut self, width: usize, height: usize) {
+        let (clock, cells) = (self.any_clock(5), self.signals(width * height));
+        let (rule, wraps, dead) = (self.random.random(), self.random.random(), self.wire());
+        for (y, x) in (0..height).cartesian_product(0..width) {
+            let inputs = [(0, 0), (1, 0), (width - 1, 0), (0, 1)].map(|(right, down)| {
+                let inside = (right != 1 || x + 1 < width) && y + down < height;
+                let cell = cells[(y + down) % height * width + (x + right) % width];
+                if wraps || inside { cell } else { dead }
+            });
+            let next = self.signals(1)[0];
+            self.function(&inputs, rule, next);
+            self.flip_flop(clock, (next, true), cells[y * width + x]);
+        }
+    }
+
+    /// The leaves of a tree of changeovers.
+    pub fn tree(&mut self, root: Segment, address: &[Segment]) -> Vec<Segment> {
+        address.iter().fold(vec![root], |level, &coil| {
+            let branches = level.into_iter().cartesian_product([true, false]);
+            let branches = branches.map(|(from, normally_closed)| {
+                let to = self.wire();
+                self.contact(from, to, coil, normally_closed);
+                to
+            });
+            branches.collect()
+        })
+    }
+
+    /// Self-holding cells on a two-way bus, behind one decoder or behind a tree for each bit.
+    pub fn memory(&mut self, address_bits: usize, width: usize) {
+        let address = (0..address_bits).map(|_| self.any_signal()).collect_vec();
+        let (write, has_trees) = (self.any_signal(), self.random.random_bool(0.3));
+        let selects = self.tree(POWER, &address);
+        let holds = selects.iter().map(|&select| {
+            let hold = self.wire();
+            self.series(&[(select, false)], hold);
+            self.series(&[(write, false)], hold);
+            hold
+        });
+        let holds = holds.collect_vec();
+        for bus in self.signals(width) {
+            let data = self.any_signal();
+            self.series(&[(write, true), (data, true)], bus);
+            let leaves = has_trees.then(|| self.tree(bus, &address));
+            for (word, (&select, &hold)) in selects.iter().zip(&holds).enumerate() {
+                let cell = leaves.as_ref().map_or_else(|| self.wire(), |leaves| leaves[word]);
+                let held = self.wire();
+                self.contact(hold, held, cell, false);
+                self.diode(held, cell);
+                if !has_trees {
+                    self.contact(cell, bus, select, false);
+                }
+                if self.random.random() {
+                    self.circuit.presets.push(cell);
+                }
+            }
+        }
+    }
+
+    /// Power runs through a long row of crossover switches.
+    pub fn staircase(&mut self, switches: usize) {
+        let mut rails = [POWER, self.wire()];
+        for _ in 0..switches {
+            let (coil, next) = (self.any_signal(), [self.wire(), self.signals(1)[0]]);
+            for (from, to) in (0..2).cartesian_product(0..2) {
+                self.contact(rails[from], next[to], coil, from == to);
+            }
+            rails = next;
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Seeded property tests: whatever is compiled from a circuit agrees with the reference engine.
 
+mod agreement;
 mod circuits;
 mod lasting;
 mod logic;

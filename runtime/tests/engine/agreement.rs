@@ -1,0 +1,153 @@
+//! The fast engine, each of its methods and every hand-over between them, against the reference.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use relayc_runtime::engine::{MethodKind, start_in_turns};
+use relayc_runtime::{Circuit, Engine, EngineKind, Segment};
+
+use crate::circuits::{Maker, all_segments, any_segment};
+use crate::{Random, cases};
+
+#[test]
+fn small_meshes() {
+    check(600, |maker| {
+        let size = (maker.random.random_range(1..25), maker.random.random_range(0.5..4.0));
+        maker.mesh(size.0, size.1);
+    });
+}
+
+#[test]
+fn meshes_too_dense_for_formulas() {
+    check(30, |maker| {
+        for _ in 0..2 {
+            let parts_each = maker.random.random_range(3.0..7.0);
+            maker.mesh(80, parts_each);
+        }
+        maker.machine(4, 10);
+    });
+}
+
+#[test]
+fn clocked_machines() {
+    check(80, |maker| {
+        let size = (maker.random.random_range(3..20), maker.random.random_range(0..40));
+        maker.machine(size.0, size.1);
+    });
+}
+
+#[test]
+fn counters() {
+    check(60, |maker| {
+        let bits = maker.random.random_range(1..14);
+        maker.ripple_counter(bits);
+    });
+}
+
+#[test]
+fn automata() {
+    check(24, |maker| {
+        let size = [(); 2].map(|()| maker.random.random_range(2..14));
+        maker.automaton(size[0], size[1]);
+    });
+}
+
+#[test]
+fn memories() {
+    check(30, |maker| {
+        maker.machine(8, 8);
+        let address_bits = maker.random.random_range(2..9);
+        maker.memory(address_bits, 2);
+    });
+}
+
+#[test]
+fn all_shapes_in_one_circuit() {
+    check(18, |maker| {
+        maker.ripple_counter(4);
+        maker.automaton(9, 8);
+        maker.mesh(10, 2.0);
+        maker.memory(4, 3);
+        maker.staircase(150);
+        maker.machine(6, 20);
+    });
+}
+
+#[test]
+fn a_settled_circuit_runs_for_ever_at_once() {
+    for (_, mut random) in cases(1) {
+        let mut maker = Maker::new(&mut random);
+        let [slow, follower] = [maker.wire(), maker.wire()];
+        maker.clock(slow, [(false, 1 << 60), (true, 1 << 60)]);
+        maker.series(&[(slow, true)], follower);
+        let mut engine = EngineKind::Fast.start(&maker.finish(), &[]);
+        engine.watch(&[follower]);
+        assert!(engine.run_until_change(u64::MAX));
+        assert_eq!(engine.ticks(), (1 << 60) + 2);
+    }
+}
+
+/// Each circuit runs on one method, on all in a random order, or on the engine's own choice.
+fn check(count: u64, make: impl Fn(&mut Maker)) {
+    for (seed, mut random) in cases(count) {
+        let mut maker = Maker::new(&mut random);
+        make(&mut maker);
+        let circuit = maker.finish();
+        let inputs = [(); 3].map(|()| any_segment(&circuit, &mut random));
+        let compiled = &MethodKind::ALL[1..];
+        let turns = match compiled.get(seed as usize % (compiled.len() + 2)) {
+            Some(&kind) => vec![(kind, u64::MAX)],
+            None if random.random_bool(0.3) => Vec::new(),
+            None => (0..8)
+                .map(|_| (*MethodKind::ALL.choose(&mut random).unwrap(), any_length(&mut random)))
+                .collect(),
+        };
+        let fast = start_in_turns(&circuit, &inputs, &turns);
+        let reference = EngineKind::Reference.start(&circuit, &inputs);
+        let context = format!("seed {seed}, {turns:?}");
+        use_alike(&circuit, &inputs, [fast, reference], &mut random, &context);
+    }
+}
+
+fn any_length(random: &mut Random) -> u64 {
+    let most = *[2, 2, 10, 10, 100, 1200].choose(random).unwrap();
+    random.random_range(0..most)
+}
+
+/// Does the same random things to both engines.
+fn use_alike(
+    circuit: &Arc<Circuit>,
+    inputs: &[Segment],
+    mut engines: [Box<dyn Engine>; 2],
+    random: &mut Random,
+    context: &str,
+) {
+    let probes = [(); 4].map(|()| any_segment(circuit, random));
+    for step in 0..50 {
+        let (ticks, on) = (any_length(random), random.random());
+        let (anywhere, input) = (any_segment(circuit, random), *inputs.choose(random).unwrap());
+        let coil = *circuit.coils.choose(random).unwrap_or(&anywhere);
+        let watched = [coil, *probes.choose(random).unwrap()];
+        let (action, reads_all) = (random.random_range(0..40), random.random_bool(0.1));
+        let read = if reads_all && step > 25 { all_segments(circuit) } else { probes.to_vec() };
+        let [fast, reference] = engines.each_mut().map(|engine| {
+            let mut stopped = false;
+            match action {
+                0 => engine.set(anywhere, on),
+                1 => engine.preset(anywhere, on),
+                2 => *engine = engine.fork(),
+                3..6 => watched.iter().for_each(|&segment| engine.preset(segment, on)),
+                6..9 => engine.watch(&watched[usize::from(on)..]),
+                9..16 => engine.set(input, on),
+                16..23 => stopped = engine.run_until_change(ticks),
+                23..28 => stopped = engine.run_until_settled(ticks),
+                _ => engine.run(ticks),
+            }
+            let powered = read.iter().filter(|&&segment| engine.powered(segment)).collect_vec();
+            (stopped, engine.ticks(), powered, engine.coils().ones().collect_vec())
+        });
+        assert_eq!(fast, reference, "{context}, step {step}, action {action}");
+    }
+}
