@@ -136,14 +136,14 @@ impl Net {
     /// Turns a source on or off.
     #[inline]
     pub fn drive(&mut self, node: usize, on: bool) {
-        if std::mem::replace(&mut self.nodes[node].value, on.into()) != on.into() {
+        if std::mem::replace(&mut self.nodes[node].value, on.into()) != u8::from(on) {
             self.driven.push(node as u32);
         }
     }
 
     /// Changes what an output was in the last tick.
     pub fn overwrite(&mut self, node: usize, on: bool) {
-        if self.nodes[node].value != on.into() {
+        if self.nodes[node].value != u8::from(on) {
             self.drive(node, on);
             self.wake(node);
         }

@@ -43,7 +43,7 @@ impl Flooder {
         let mut count = 0;
         for (&(node, _), powered) in self.members.iter().zip(powered) {
             news[count] = Edge::new(node, 0, !powered);
-            count += usize::from(nodes[node as usize].value != powered.into());
+            count += usize::from(nodes[node as usize].value != u8::from(powered));
         }
         count
     }
