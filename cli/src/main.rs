@@ -1,11 +1,15 @@
 //! `relayc`: the command line. Each command is a file in [`commands`]; the rest is what they share.
 
+mod arguments;
 mod commands;
 mod console;
 mod disk;
 mod failure;
 mod interrupt;
+mod options;
 mod output_file;
+mod progress;
+mod simulation;
 mod yosys;
 
 use std::process::ExitCode;

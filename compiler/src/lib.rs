@@ -13,6 +13,7 @@ pub mod import;
 mod limits;
 pub mod lint;
 pub mod path;
+pub mod probe;
 mod session;
 mod sources;
 pub mod stats;

@@ -49,6 +49,18 @@ impl Path {
     }
 }
 
+impl std::fmt::Display for Path {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&self.root.name)?;
+        self.steps.iter().try_for_each(|step| match *step {
+            Step::Index(index, _) => write!(out, "[{index}]"),
+            Step::Slice { low, high: Some(high), .. } => write!(out, "[{low}..{high}]"),
+            Step::Slice { low, high: None, .. } => write!(out, "[{low}..]"),
+            Step::Field(field) => write!(out, ".{}", field.name),
+        })
+    }
+}
+
 /// Works out the indices and fields at the end of `expr`, and gives what stands before them.
 pub fn split<'e, C: Context + ?Sized>(
     context: &mut C,
@@ -246,7 +258,7 @@ impl Step {
     }
 }
 
-fn unknown_name(chip: &Chip, Ident { name, place }: Ident) -> Fault {
+pub(crate) fn unknown_name(chip: &Chip, Ident { name, place }: Ident) -> Fault {
     Diagnostic::error("unknown_name", format!("`{}` has nothing called `{name}`", chip.name))
         .label(place, "not found")
         .help(format!("its names are {}", crate::listed(chip.families.keys())))

@@ -27,6 +27,7 @@ pub(crate) use clock::clock_pattern;
 pub(crate) use outline::{Outline, each_statement};
 pub use spec::{Spec, Term};
 pub(crate) use walk::check_assertion;
+pub(crate) use wires::describe;
 
 use crate::session::{Compiler, ModuleId};
 use crate::syntax::ast::{self, Binding, Ident};

@@ -148,7 +148,7 @@ pub(super) fn own_width(value: &Value, place: Place) -> Result<u32, Fault> {
 }
 
 /// Such as `8 bits wide`.
-pub(super) fn describe(shape: &[u32]) -> String {
+pub(crate) fn describe(shape: &[u32]) -> String {
     match shape {
         [] | [1] => "1 bit wide".to_owned(),
         [width] => format!("{width} bits wide"),

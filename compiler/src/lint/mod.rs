@@ -12,8 +12,14 @@ use crate::syntax::ast;
 use crate::{Compiler, Diagnostic, Diagnostics, Fault, Reported, listed};
 
 /// What `#[allow(...)]` takes.
-pub const WARNINGS: &[&str] =
-    &["erased_preset", "preset_without_coil", "shorted_bus", "unpowered_coil", "unused"];
+pub const WARNINGS: &[&str] = &[
+    "erased_preset",
+    "preset_without_coil",
+    "shadowed_output",
+    "shorted_bus",
+    "unpowered_coil",
+    "unused",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Effort {

@@ -31,6 +31,8 @@ pub struct Compiler<'f> {
     pub limits: Limits,
     pub sources: Sources,
     pub diagnostics: Diagnostics,
+    /// The file of the last top chip, whose constants the command line may name.
+    pub top_module: Option<ModuleId>,
     pub(crate) chips: Chips,
     pub(crate) budget: Budget,
     pub(crate) timings: Vec<(Arc<Chip>, Timing)>,
@@ -49,6 +51,7 @@ impl<'f> Compiler<'f> {
             limits: Limits::default(),
             sources: Sources::default(),
             diagnostics: Diagnostics::default(),
+            top_module: None,
             chips: Chips::default(),
             budget: Budget::default(),
             timings: Vec::new(),
@@ -95,7 +98,9 @@ impl<'f> Compiler<'f> {
                         ChipName { name: chip.name, arguments: Vec::new(), place: chip.name.place };
                     chips.extend(self.chip(module, &name));
                 }
-                ItemKind::Test(test) => chips.extend(self.chip(module, &test.chip)),
+                ItemKind::Test(test) => {
+                    chips.extend(self.plan_test(module, test).map(|it| it.chip))
+                }
                 _ => {}
             }
         }

@@ -15,6 +15,7 @@ impl Compiler<'_> {
     pub fn top_chip(&mut self, path: &Path, top: Option<&str>) -> Result<Arc<Chip>, Reported> {
         let opened = self.open_at(path, top, None);
         let module = self.reported(opened)?;
+        self.top_module = Some(module);
         if let Some(chip) = self.whole_chip(module) {
             return Ok(chip);
         }

@@ -42,6 +42,41 @@ pub fn run_until_repeat(
     Err(Stopped::Undecided)
 }
 
+/// How [`run_until`] ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wait {
+    Found,
+    /// A state came back after so many ticks, so nothing new will be seen.
+    Repeats(u64),
+    OutOfTicks,
+}
+
+/// Runs at most `limit` ticks, and stops when `found` says so. That is asked after the first tick,
+/// and after each in which a [watched](Engine::watch) segment changed.
+pub fn run_until<Failure: From<Stopped>>(
+    engine: &mut dyn Engine,
+    mut search: Option<Search>,
+    limit: u64,
+    pace: &mut Pace,
+    mut found: impl FnMut(&mut dyn Engine) -> Result<bool, Failure>,
+) -> Result<Wait, Failure> {
+    let (start, end) = (engine.ticks(), engine.ticks().saturating_add(limit));
+    while engine.ticks() < end {
+        let now = engine.ticks();
+        if let Some(search) = &mut search
+            && let Some(period) = search.look(engine, pace)?
+        {
+            return Ok(Wait::Repeats(period));
+        }
+        let next_look = search.as_ref().map_or(end, |search| search.next_look().min(end));
+        let ticks = if now == start { 1 } else { next_look - now };
+        if (pace.run(engine, ticks, Stop::OnChange)? || now == start) && found(engine)? {
+            return Ok(Wait::Found);
+        }
+    }
+    Ok(Wait::OutOfTicks)
+}
+
 /// How many ticks to wait for a repeat unless the user says otherwise: fewer for a large circuit,
 /// whose ticks cost more, and always enough for a signal to pass through every relay in turn.
 pub fn wait_limit(circuit: &Circuit) -> u64 {

@@ -8,6 +8,7 @@ mod circuit;
 mod flatten;
 mod instance;
 mod names;
+mod switches;
 
 use std::sync::Arc;
 
@@ -17,6 +18,7 @@ pub use chip::{Child, Chip, Family, Item, Member, Place, Preset, Signal, SignalK
 pub use circuit::{Circuit, Clock, Contact, Diode, Pattern, Segment};
 pub use instance::{Instance, Instances};
 pub use names::indexed_name;
+pub use switches::Switches;
 /// An interned name: eight bytes, copied and compared at no cost.
 pub use ustr::Ustr as Name;
 

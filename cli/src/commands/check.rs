@@ -1,0 +1,39 @@
+//! `relayc check`.
+
+use std::path::PathBuf;
+
+use relayc_compiler::plural;
+
+use crate::console;
+use crate::disk::{self, Disk};
+use crate::failure::{Failure, Outcome};
+use crate::options::LimitOptions;
+
+/// Report every error and warning
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Circuits, and folders of sources and boards
+    #[arg(value_name = "FILE", required = true)]
+    paths: Vec<PathBuf>,
+    /// Fail on warnings too
+    #[arg(long)]
+    deny_warnings: bool,
+    #[command(flatten)]
+    limits: LimitOptions,
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    let disk = Disk::default();
+    let mut compiler = arguments.limits.compiler(&disk);
+    let files = disk::find_files(&arguments.paths, &["relay", "board"])?;
+    files.iter().for_each(|file| compiler.check(file));
+    console::report(&mut compiler.diagnostics, &compiler.sources)?;
+    match compiler.diagnostics.warning_count() {
+        0 => {
+            console::say(format!("no errors or warnings in {}", plural(files.len() as u64, "file")))
+        }
+        _ if arguments.deny_warnings => return Err(Failure::Reported),
+        _ => {}
+    }
+    Ok(())
+}

@@ -1,0 +1,103 @@
+//! `relayc run`.
+
+mod printer;
+
+use std::time::{Duration, Instant};
+
+use indicatif::HumanCount;
+use itertools::Itertools;
+use relayc_compiler::path::Wires;
+use relayc_runtime::{Netlist, SignalKind, indexed_name};
+
+use crate::arguments::ArgumentReader;
+use crate::console;
+use crate::disk::Disk;
+use crate::failure::Outcome;
+use crate::options::CircuitOptions;
+use crate::progress::Progress;
+use crate::simulation::{Recorder, RunOptions};
+use printer::{Format, Printer};
+
+/// Compile a circuit and simulate it
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    circuit: CircuitOptions,
+    #[command(flatten)]
+    run: RunOptions,
+    /// What to print [default: the top chip's out and inout ports, and its lamps]
+    #[arg(long, value_name = "PATH")]
+    watch: Vec<String>,
+    /// Print tick 0 and every tick in which a watched value changed, not just the last
+    #[arg(long)]
+    trace: bool,
+    /// How to print
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+    /// Report the time to the first tick, and the ticks a second
+    #[arg(long)]
+    timing: bool,
+}
+
+/// Wires under the name by which they are shown.
+pub struct Watch {
+    pub name: String,
+    pub wires: Wires,
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    let (began, disk) = (Instant::now(), Disk::default());
+    let (mut compiler, netlist) = arguments.circuit.compile(&disk)?;
+    let mut reader = ArgumentReader::new(&mut compiler, &netlist);
+    let watches = watches(&mut reader, &arguments.watch);
+    let simulation = arguments.run.read(&mut reader)?;
+
+    let mut engine = simulation.start();
+    let (started, progress) = (Instant::now(), Progress::new());
+    let mut printer = Printer::new(&netlist, watches, arguments.format, arguments.trace, &progress);
+    let mut recorders: Vec<&mut dyn Recorder> = Vec::new();
+    if arguments.trace {
+        recorders.push(&mut printer);
+    }
+    let ending = simulation.run(&mut engine, &mut recorders, &mut progress.pace(""))?;
+    let ran_for = started.elapsed();
+    printer.finish(engine.as_mut())?;
+    drop(progress);
+
+    if arguments.timing {
+        report_timing(started - began, ran_for, engine.ticks());
+    }
+    ending.report(engine.ticks(), &compiler.sources)
+}
+
+/// Those named in `paths`, or else the top chip's outputs and lamps.
+pub fn watches(reader: &mut ArgumentReader, paths: &[String]) -> Vec<Watch> {
+    if paths.is_empty() {
+        return outputs(reader.netlist);
+    }
+    let watch = |path: &String| {
+        Some(Watch { wires: reader.wires("--watch", path).ok()?, name: path.clone() })
+    };
+    paths.iter().unique().filter_map(watch).collect()
+}
+
+fn outputs(netlist: &Netlist) -> Vec<Watch> {
+    let signals = netlist.top_chip().signals();
+    let shown = signals.filter(|(.., it)| {
+        matches!(it.kind, SignalKind::Out | SignalKind::Inout | SignalKind::Lamp)
+    });
+    let watch = shown.map(|(name, member, signal)| Watch {
+        name: indexed_name(&name, &member.indices),
+        wires: Wires { bus: signal.wires.clone(), shape: signal.shape.clone() },
+    });
+    watch.collect()
+}
+
+fn report_timing(to_first_tick: Duration, running: Duration, ticks: u64) {
+    let rate = HumanCount((ticks as f64 / running.as_secs_f64()) as u64);
+    let [start, run] = [to_first_tick, running].map(|time| time.as_secs_f64());
+    console::say(format!(
+        "{start:.6} s to the first tick; {} ticks in {run:.6} s; {rate} ticks a second",
+        HumanCount(ticks)
+    ));
+}

@@ -1,0 +1,202 @@
+//! `relayc test`.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex, mpsc};
+
+use anstyle::{AnsiColor, Style};
+use itertools::Itertools;
+use rayon::prelude::*;
+use relayc_compiler::testing::{Replay, Report, Settings, Test, Verdict};
+use relayc_compiler::{Diagnostic, Sources, plural};
+use relayc_runtime::{Engine, EngineKind};
+
+use crate::disk::{self, Disk};
+use crate::failure::{Failure, Outcome};
+use crate::options::{LimitOptions, count};
+use crate::progress::Progress;
+use crate::simulation::EngineOptions;
+use crate::{console, interrupt};
+
+/// Enough for blocks and expressions that are nested to their limit.
+const STACK: usize = 16 << 20;
+
+/// Run the tests in files and folders
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// [default: the current folder]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Run only the tests whose titles contain this
+    #[arg(long, value_name = "TEXT")]
+    only: Option<String>,
+    /// The seed of `random`
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = count::<u64>)]
+    seed: u64,
+    #[command(flatten)]
+    engine: EngineOptions,
+    #[command(flatten)]
+    limits: LimitOptions,
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    let disk = Disk::default();
+    let mut compiler = arguments.limits.compiler(&disk);
+    let is_wanted = |title: &str| arguments.only.as_ref().is_none_or(|text| title.contains(text));
+    let mut tests = Vec::new();
+    for file in disk::find_files(&arguments.paths, &["relay", "dig"])? {
+        let Ok(module) = compiler.open(&file) else { continue };
+        tests
+            .extend(compiler.tests(module, is_wanted).into_iter().map(|test| (file.clone(), test)));
+    }
+    let compiled = console::report(&mut compiler.diagnostics, &compiler.sources);
+    if tests.is_empty() {
+        compiled?;
+        let help = match arguments.only {
+            Some(_) => "no title contains the text of `--only`",
+            None => "a test is `test \"title\" for Chip { ... }` in a `.relay` file",
+        };
+        return Err(Diagnostic::error("no_tests", "there are no tests here").help(help).into());
+    }
+
+    let mut tally =
+        Tally { arguments: &arguments, sources: &compiler.sources, passed: 0, failed: 0 };
+    run_all(&tests, &arguments, |file, test, report| tally.show(file, test, report))?;
+    console::print(format!("\n{} passed, {} failed\n", tally.passed, tally.failed))?;
+    match tally.failed {
+        _ if interrupt::catch().load(Ordering::Relaxed) => Err(Failure::Interrupted),
+        0 => compiled,
+        _ => Err(Failure::Reported),
+    }
+}
+
+/// Runs the tests on all cores, and shows them in the order written.
+fn run_all(
+    tests: &[(PathBuf, Test)],
+    arguments: &Arguments,
+    mut show: impl FnMut(&Path, &Test, Report) -> Outcome,
+) -> Outcome {
+    let settings = Settings { seed: arguments.seed, wait_limit: arguments.engine.max_wait };
+    let (starts, progress) = (Starts::new(tests, arguments.engine.kind()), Progress::new());
+    let (sender, reports) = mpsc::channel();
+    let run_one = |sender: &mut mpsc::Sender<_>, (index, (_, test)): (usize, &(PathBuf, Test))| {
+        let task = format!("of \"{}\"", test.title.escape_debug());
+        let report = test.run(starts.engine(test), settings, &mut progress.pace(&task));
+        let carry_on = !interrupt::catch().load(Ordering::Relaxed);
+        (sender.send((index, report)).is_ok() && carry_on).then_some(())
+    };
+    let workers = rayon::ThreadPoolBuilder::new().stack_size(STACK).build();
+    workers.map_err(std::io::Error::other)?.in_place_scope(|workers| {
+        workers.spawn(|_| {
+            tests.iter().enumerate().par_bridge().try_for_each_with(sender, run_one);
+        });
+        let (mut early, mut next) = (BTreeMap::new(), 0);
+        for (index, report) in reports {
+            early.insert(index, report);
+            while let Some(report) = early.remove(&next) {
+                progress.aside(|| show(&tests[next].0, &tests[next].1, report))?;
+                next += 1;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// An engine for each netlist, started once and copied for each of its tests.
+struct Starts {
+    kind: EngineKind,
+    by_netlist: HashMap<usize, Mutex<Start>>,
+}
+
+#[derive(Default)]
+struct Start {
+    inputs: Vec<relayc_runtime::Segment>,
+    engine: Option<Box<dyn Engine>>,
+    tests_left: usize,
+}
+
+impl Starts {
+    fn new(tests: &[(PathBuf, Test)], kind: EngineKind) -> Self {
+        let mut by_netlist = HashMap::<_, Start>::new();
+        for (_, test) in tests {
+            let start = by_netlist.entry(Arc::as_ptr(&test.netlist).addr()).or_default();
+            start.inputs.extend(&test.inputs);
+            start.tests_left += 1;
+        }
+        Self {
+            kind,
+            by_netlist: by_netlist.into_iter().map(|(key, it)| (key, Mutex::new(it))).collect(),
+        }
+    }
+
+    fn engine(&self, test: &Test) -> Box<dyn Engine> {
+        let start = &self.by_netlist[&Arc::as_ptr(&test.netlist).addr()];
+        let Start { inputs, engine, tests_left } = &mut *start.lock().expect("no test panics");
+        let started =
+            engine.take().unwrap_or_else(|| self.kind.start(test.netlist.circuit(), inputs));
+        *tests_left -= 1;
+        *engine = (*tests_left > 0).then(|| started.fork());
+        started
+    }
+}
+
+struct Tally<'a> {
+    arguments: &'a Arguments,
+    sources: &'a Sources,
+    passed: u64,
+    failed: u64,
+}
+
+impl Tally<'_> {
+    fn show(&mut self, file: &Path, test: &Test, report: Report) -> Outcome {
+        let (word, colour) = match report.verdict {
+            Verdict::Passed => ("ok  ", AnsiColor::Green),
+            Verdict::Failed(..) => ("FAIL", AnsiColor::Red),
+            Verdict::Interrupted => ("STOP", AnsiColor::Yellow),
+        };
+        let style = if console::has_colour(&std::io::stdout()) {
+            colour.on_default()
+        } else {
+            Style::new()
+        };
+        let printed: String = report.printed.iter().map(|line| format!("     {line}\n")).collect();
+        let (title, ticks) = (&test.title, plural(report.ticks, "tick"));
+        let line =
+            format!("{style}{word}{style:#} {}: {title} ({ticks})\n{printed}", file.display());
+        console::print(line)?;
+        match report.verdict {
+            Verdict::Passed => self.passed += 1,
+            Verdict::Failed(fault, replay) => {
+                self.failed += 1;
+                let commands = self.commands(&file.to_string_lossy(), test, replay, report.ticks);
+                console::show(&fault, self.sources);
+                console::say(format!("To see it again:\n{commands}"));
+            }
+            Verdict::Interrupted => {}
+        }
+        Ok(())
+    }
+
+    fn commands(&self, file: &str, test: &Test, replay: Option<Replay>, ticks: u64) -> String {
+        let (seed, ticks) = (self.arguments.seed.to_string(), ticks.to_string());
+        let only = format!("--only={}", test.title);
+        let mut again = vec!["test", file];
+        again.extend(if test.title.starts_with('-') {
+            vec![&*only]
+        } else {
+            vec!["--only", &test.title]
+        });
+        if self.arguments.seed != 0 {
+            again.extend(["--seed", &seed]);
+        }
+        let run = replay.as_ref().map(|Replay { sets, watches }| {
+            let mut words = vec!["run", file, "--top", &test.top, "--ticks", &ticks, "--trace"];
+            words.extend(sets.iter().flat_map(|set| ["--set", set]));
+            words.extend(watches.iter().flat_map(|path| ["--watch", path]));
+            words
+        });
+        let lines = [again].into_iter().chain(run).flat_map(shlex::try_join);
+        lines.map(|line| format!("  relayc {line}\n")).join("")
+    }
+}

@@ -1,0 +1,196 @@
+//! Running a circuit as the command line says.
+
+mod options;
+
+use relayc_compiler::probe::{Constants, Scope, Watched};
+use relayc_compiler::syntax::ast::Expr;
+use relayc_compiler::{Diagnostic, Fault, Limits, Sources, plural, testing, value};
+use relayc_runtime::lasting::{self, Pace, Search, Stop, Stopped, Wait};
+use relayc_runtime::{Engine, EngineKind, Netlist, Segment};
+
+pub use options::*;
+
+use crate::console;
+use crate::failure::{Failure, Outcome};
+
+/// What [`RunOptions`] ask for, with every name resolved.
+pub struct Simulation<'a> {
+    pub netlist: &'a Netlist,
+    pub kind: EngineKind,
+    /// In the order of their ticks.
+    pub inputs: Vec<Input>,
+    /// What these were before tick 0.
+    pub presets: Vec<(Segment, bool)>,
+    last_set: u64,
+    ticks: Option<u64>,
+    until: Option<Expr>,
+    constants: Constants,
+    limits: Limits,
+    wait_limit: u64,
+}
+
+/// Follows some segments through a run.
+pub trait Recorder {
+    fn segments(&self) -> Vec<Segment>;
+
+    /// Called after tick 0 and after each tick in which a segment changed, and maybe after others.
+    fn record(&mut self, engine: &mut dyn Engine) -> Outcome;
+}
+
+/// Why a run ended.
+pub enum Ending {
+    /// `--ticks` ran out, or `--until` held.
+    AsAsked,
+    /// With this period, which is 1 if it settled.
+    Repeated(u64),
+    Failed(Fault),
+    Interrupted,
+}
+
+impl Simulation<'_> {
+    /// An engine that stands before tick 0.
+    pub fn start(&self) -> Box<dyn Engine> {
+        let inputs: Vec<_> = self.inputs.iter().map(|input| input.segment).collect();
+        let mut engine = self.kind.start(self.netlist.circuit(), &inputs);
+        self.presets.iter().for_each(|&(segment, powered)| engine.preset(segment, powered));
+        engine
+    }
+
+    /// Runs an engine from its [start](Self::start) to the end. It fails only if a recorder does.
+    pub fn run(
+        &self,
+        engine: &mut Box<dyn Engine>,
+        recorders: &mut [&mut dyn Recorder],
+        pace: &mut Pace,
+    ) -> Outcome<Ending> {
+        let ending = match (self.ticks, &self.until) {
+            (None, None) if recorders.is_empty() => self.run_until_repeat(engine, pace),
+            (None, None) => {
+                // The search for a repeat runs past the end, so the record is made in a second run.
+                let mut scout = engine.fork();
+                self.run_until_repeat(&mut scout, pace).and_then(|ending| {
+                    self.follow(engine.as_mut(), scout.ticks(), recorders, pace).map(|_| ending)
+                })
+            }
+            (ticks, _) => {
+                let end = ticks.unwrap_or(self.last_set.saturating_add(self.wait_limit));
+                self.follow(engine.as_mut(), end, recorders, pace).map(|wait| self.judge(wait))
+            }
+        };
+        match ending {
+            Err(Failure::Interrupted) => Ok(Ending::Interrupted),
+            Err(Failure::Fault(fault)) if fault.place().is_some() => Ok(Ending::Failed(fault)),
+            ending => ending,
+        }
+    }
+
+    fn run_until_repeat(&self, engine: &mut Box<dyn Engine>, pace: &mut Pace) -> Outcome<Ending> {
+        self.follow(engine.as_mut(), self.last_set, &mut [], pace)?;
+        self.apply_inputs(engine.as_mut(), pace);
+        match lasting::run_until_repeat(engine, self.netlist.circuit(), self.wait_limit, pace) {
+            Err(Stopped::Undecided) => Ok(Ending::Failed(self.undecided())),
+            period => Ok(Ending::Repeated(period?)),
+        }
+    }
+
+    /// Runs until `end` ticks have run, or `--until` decides.
+    fn follow(
+        &self,
+        engine: &mut dyn Engine,
+        end: u64,
+        recorders: &mut [&mut dyn Recorder],
+        pace: &mut Pace,
+    ) -> Outcome<Wait> {
+        let is_watched = !recorders.is_empty() || self.until.is_some();
+        let mut watched =
+            Watched::new(engine, recorders.iter().flat_map(|it| it.segments()).collect());
+        let mut scope = Scope::new(self.netlist, &self.constants, self.limits, 0);
+        let mut look = |engine: &mut dyn Engine| -> Outcome<bool> {
+            recorders.iter_mut().try_for_each(|recorder| recorder.record(engine))?;
+            let Some(condition) = &self.until else { return Ok(false) };
+            scope.holds(condition, engine, &mut watched).map_err(|failure| match failure {
+                value::Failure::Fault(fault) => Failure::Fault(fault),
+                value::Failure::Reported => Failure::Reported,
+            })
+        };
+        while engine.ticks() < end {
+            let (now, next_input) = (engine.ticks(), self.apply_inputs(engine, pace));
+            let ticks = next_input.unwrap_or(end).min(end) - now;
+            if !is_watched {
+                pace.run(engine, ticks, Stop::Never)?;
+                continue;
+            }
+            let can_repeat = self.until.is_some() && next_input.is_none();
+            let search = can_repeat.then(|| Search::new(self.netlist.circuit(), now));
+            match lasting::run_until(engine, search, ticks, pace, &mut look)? {
+                Wait::OutOfTicks => {}
+                decided => return Ok(decided),
+            }
+        }
+        Ok(Wait::OutOfTicks)
+    }
+
+    /// Sets what is due in the next tick, and gives the tick of the input after that.
+    pub fn apply_inputs(&self, engine: &mut dyn Engine, pace: &mut Pace) -> Option<u64> {
+        let now = engine.ticks();
+        for input in &self.inputs[self.inputs.partition_point(|input| input.tick < now)..] {
+            if input.tick > now {
+                return Some(input.tick);
+            }
+            engine.set(input.segment, input.source);
+            pace.wake();
+        }
+        None
+    }
+
+    fn judge(&self, wait: Wait) -> Ending {
+        let Some(condition) = &self.until else { return Ending::AsAsked };
+        Ending::Failed(match (wait, self.ticks) {
+            (Wait::Found, _) => return Ending::AsAsked,
+            (Wait::Repeats(period), _) => testing::never_holds(condition, period),
+            (Wait::OutOfTicks, Some(ticks)) => {
+                testing::does_not_hold_within(condition, ticks).help("raise `--ticks`")
+            }
+            (Wait::OutOfTicks, None) => {
+                self.undecided().label(condition.place, "this has not held yet")
+            }
+        })
+    }
+
+    fn undecided(&self) -> Fault {
+        testing::undecided(self.wait_limit)
+            .help("say how long to run with `--ticks`, or wait longer with `--max-wait`")
+    }
+}
+
+impl Ending {
+    /// Tells of an ending that the user did not choose, after so many ticks. Fails if the run did.
+    pub fn report(self, ticks: u64, sources: &Sources) -> Outcome {
+        let last = ticks.saturating_sub(1);
+        match self {
+            Self::AsAsked => {}
+            Self::Repeated(1) => console::say(format!("settled in tick {last}")),
+            Self::Repeated(period) => {
+                console::say(format!("repeats every {period} ticks, from tick {}", ticks - period));
+            }
+            Self::Failed(fault) => {
+                console::show(&fault, sources);
+                return Err(Failure::Reported);
+            }
+            Self::Interrupted => {
+                console::say(format!("interrupted after {}", plural(ticks, "tick")));
+                return Err(Failure::Interrupted);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl From<Stopped> for Failure {
+    fn from(stopped: Stopped) -> Self {
+        match stopped {
+            Stopped::Interrupted => Self::Interrupted,
+            Stopped::Undecided => Self::Fault(Diagnostic::error("undecided", stopped.to_string())),
+        }
+    }
+}
