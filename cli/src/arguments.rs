@@ -12,8 +12,8 @@ use crate::console;
 use crate::failure::Outcome;
 
 /// Gathers the errors of all options, so that one run shows them together.
-pub struct ArgumentReader<'a, 'f> {
-    pub compiler: &'a mut Compiler<'f>,
+pub struct ArgumentReader<'a, 'c, 'f> {
+    pub compiler: &'c mut Compiler<'f>,
     pub netlist: &'a Netlist,
     pub constants: Constants,
 }
@@ -31,9 +31,9 @@ impl Argument<'_> {
     }
 }
 
-impl<'a, 'f> ArgumentReader<'a, 'f> {
+impl<'a, 'c, 'f> ArgumentReader<'a, 'c, 'f> {
     /// `compiler` has just compiled `netlist`.
-    pub fn new(compiler: &'a mut Compiler<'f>, netlist: &'a Netlist) -> Self {
+    pub fn new(compiler: &'c mut Compiler<'f>, netlist: &'a Netlist) -> Self {
         Self { compiler, netlist, constants: Constants::default() }
     }
 

@@ -9,7 +9,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use itertools::Itertools;
 use relayc_compiler::import::Synthesis;
-use relayc_compiler::{Diagnostic, Files};
+use relayc_compiler::{Diagnostic, Files, listed};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::failure::{Failure, Outcome};
@@ -110,6 +110,19 @@ pub fn find_files(paths: &[PathBuf], endings: &[&str]) -> Outcome<Vec<PathBuf>> 
     }
     let disk = Disk::default();
     Ok(files.into_iter().unique_by(|file| disk.identity(file)).collect())
+}
+
+/// The one of `forms` that the ending of an output file asks for.
+pub fn form_of<Form: Copy>(output: &Path, forms: &[(&str, Form)]) -> Outcome<Form> {
+    let found = forms.iter().find(|(ending, _)| has_ending(output, ending));
+    found.map(|&(_, form)| form).ok_or_else(|| {
+        let message = format!("the ending of `{}` does not say what to write", output.display());
+        let endings = listed(forms.iter().map(|(ending, _)| format!(".{ending}")));
+        Failure::Usage(
+            Diagnostic::error("unknown_ending", message)
+                .help(format!("end it in one of {endings}")),
+        )
+    })
 }
 
 /// In any letter case.

@@ -4,12 +4,16 @@ mod arguments;
 mod commands;
 mod console;
 mod disk;
+mod display;
 mod failure;
 mod interrupt;
+mod jitter;
+mod lsp;
 mod options;
 mod output_file;
 mod progress;
 mod simulation;
+mod watched;
 mod yosys;
 
 use std::process::ExitCode;

@@ -1,8 +1,12 @@
 //! The options that several commands share. Each takes them in with `#[command(flatten)]`.
 
+use std::num::NonZeroU32;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use clap::ValueHint;
+use relayc_compiler::analysis::prove::Obstacle;
+use relayc_compiler::board::{self, Drawing};
 use relayc_compiler::{Compiler, Files, Limits};
 use relayc_runtime::Netlist;
 
@@ -22,6 +26,21 @@ pub struct CircuitOptions {
 }
 
 impl CircuitOptions {
+    /// As [`compile`](Self::compile), with the drawing if the circuit is a board.
+    pub fn compile_drawing<'f>(
+        &self,
+        files: &'f dyn Files,
+    ) -> Outcome<(Compiler<'f>, Netlist, Option<Drawing>)> {
+        if !board::is_board(&self.file) {
+            return self.compile(files).map(|(compiler, netlist)| (compiler, netlist, None));
+        }
+        let mut compiler = self.limits.compiler(files);
+        let compiled = compiler.compile_board(&self.file);
+        console::report(&mut compiler.diagnostics, &compiler.sources)?;
+        let (netlist, drawing) = compiled?;
+        Ok((compiler, netlist, Some(drawing)))
+    }
+
     /// Compiles the circuit, and shows its errors and warnings.
     pub fn compile<'f>(&self, files: &'f dyn Files) -> Outcome<(Compiler<'f>, Netlist)> {
         let mut compiler = self.limits.compiler(files);
@@ -41,13 +60,48 @@ pub struct LimitOptions {
     #[arg(long, value_name = "N", help_heading = "Limits", value_parser = count::<u64>)]
     #[arg(default_value_t = Limits::default().steps)]
     max_steps: u64,
+    /// In a board that is a PNG, each cell is a block of N by N pixels
+    #[arg(long, value_name = "N", default_value = "1", help_heading = "Pictures as boards")]
+    cell: NonZeroU32,
 }
 
 impl LimitOptions {
     pub fn compiler(self, files: &dyn Files) -> Compiler<'_> {
         let mut compiler = Compiler::new(files);
         compiler.limits = Limits { parts: self.max_parts, steps: self.max_steps };
+        compiler.cell_size = self.cell.get();
         compiler
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub enum ReportFormat {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(clap::Args)]
+pub struct ProofOptions {
+    /// The seconds that each proof may take
+    #[arg(long, value_name = "N", default_value_t = 60, help_heading = "Limits", value_parser = count::<u32>)]
+    max_seconds: u32,
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: ReportFormat,
+}
+
+impl ProofOptions {
+    pub fn deadline(&self) -> Instant {
+        Instant::now() + Duration::from_secs(self.max_seconds.into())
+    }
+
+    pub fn explain(&self, obstacle: Obstacle) -> String {
+        match obstacle {
+            Obstacle::Time => {
+                format!("{obstacle} after {} s; raise `--max-seconds`", self.max_seconds)
+            }
+            _ => obstacle.to_string(),
+        }
     }
 }
 

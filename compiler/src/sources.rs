@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::process::Output;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use relayc_runtime::{Name, Place};
 
@@ -64,12 +64,13 @@ pub struct Source {
     pub name: Name,
     /// Empty where only the name is known, as for the sources of a compiled netlist.
     pub text: Arc<str>,
+    line_ends: OnceLock<Vec<u32>>,
 }
 
 impl Sources {
     /// Gives the number for [`Place::file`].
     pub fn add(&mut self, name: &str, text: impl Into<Arc<str>>) -> u32 {
-        self.0.push(Source { name: name.into(), text: text.into() });
+        self.0.push(Source { name: name.into(), text: text.into(), line_ends: OnceLock::new() });
         self.0.len() as u32 - 1
     }
 
@@ -88,11 +89,13 @@ impl Sources {
 
     /// Where `place` starts, as `file:line:column`, or the file alone if its text is not known.
     pub fn location(&self, place: Place) -> Option<String> {
-        let Source { name, text } = self.get(place.file)?;
+        let Source { name, text, line_ends } = self.get(place.file)?;
         let Some(before) = text.get(..place.start as usize).filter(|_| !text.is_empty()) else {
             return Some(name.to_string());
         };
-        let line = before.matches('\n').count() + 1;
+        let ends =
+            line_ends.get_or_init(|| text.match_indices('\n').map(|(at, _)| at as u32).collect());
+        let line = ends.partition_point(|&end| end < place.start) + 1;
         let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
         Some(format!("{name}:{line}:{column}"))
     }

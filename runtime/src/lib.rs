@@ -19,7 +19,7 @@
 pub mod engine;
 pub mod history;
 pub mod lasting;
-mod lists;
+pub mod lists;
 pub mod logic;
 pub mod netlist;
 pub mod stored;

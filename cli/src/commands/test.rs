@@ -9,11 +9,12 @@ use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 use rayon::prelude::*;
 use relayc_compiler::testing::{Replay, Report, Settings, Test, Verdict};
-use relayc_compiler::{Diagnostic, Sources, plural};
-use relayc_runtime::{Engine, EngineKind};
+use relayc_compiler::{Diagnostic, Fault, Limits, Sources, plural};
+use relayc_runtime::{Circuit, Engine, Segment};
 
 use crate::disk::{self, Disk};
 use crate::failure::{Failure, Outcome};
+use crate::jitter::{self, JitterOptions};
 use crate::options::{LimitOptions, count};
 use crate::progress::Progress;
 use crate::simulation::EngineOptions;
@@ -34,6 +35,8 @@ pub struct Arguments {
     /// The seed of `random`
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = count::<u64>)]
     seed: u64,
+    #[command(flatten)]
+    jitter: JitterOptions,
     #[command(flatten)]
     engine: EngineOptions,
     #[command(flatten)]
@@ -62,7 +65,9 @@ pub fn run(arguments: Arguments) -> Outcome {
 
     let mut tally =
         Tally { arguments: &arguments, sources: &compiler.sources, passed: 0, failed: 0 };
-    run_all(&tests, &arguments, |file, test, report| tally.show(file, test, report))?;
+    run_all(&tests, &arguments, &compiler.limits, |file, test, report| {
+        tally.show(file, test, report)
+    })?;
     console::print(format!("\n{} passed, {} failed\n", tally.passed, tally.failed))?;
     match tally.failed {
         _ if interrupt::catch().load(Ordering::Relaxed) => Err(Failure::Interrupted),
@@ -75,14 +80,26 @@ pub fn run(arguments: Arguments) -> Outcome {
 fn run_all(
     tests: &[(PathBuf, Test)],
     arguments: &Arguments,
+    limits: &Limits,
     mut show: impl FnMut(&Path, &Test, Report) -> Outcome,
 ) -> Outcome {
     let settings = Settings { seed: arguments.seed, wait_limit: arguments.engine.max_wait };
-    let (starts, progress) = (Starts::new(tests, arguments.engine.kind()), Progress::new());
+    let (kind, jitter, progress) =
+        (arguments.engine.kind(), arguments.jitter.jitter(), Progress::new());
+    let starts = Starts::new(tests, |circuit, inputs| match jitter {
+        Some(jitter) => Ok(jitter.apply(circuit, limits)?.start(kind, inputs)),
+        None => Ok(kind.start(circuit, inputs)),
+    })?;
     let (sender, reports) = mpsc::channel();
     let run_one = |sender: &mut mpsc::Sender<_>, (index, (_, test)): (usize, &(PathBuf, Test))| {
         let task = format!("of \"{}\"", test.title.escape_debug());
-        let report = test.run(starts.engine(test), settings, &mut progress.pace(&task));
+        let run = |engine| test.run(engine, settings, &mut progress.pace(&task));
+        let mut report = run(starts.engine(test));
+        if let (Verdict::Failed(fault, _), Some(jitter)) = (&mut report.verdict, jitter) {
+            *fault = jitter::with_blame(fault.clone(), (&test.netlist, jitter, limits), |it| {
+                matches!(run(it.start(kind, &test.inputs)).verdict, Verdict::Failed(..))
+            });
+        }
         let carry_on = !interrupt::catch().load(Ordering::Relaxed);
         (sender.send((index, report)).is_ok() && carry_on).then_some(())
     };
@@ -104,40 +121,27 @@ fn run_all(
 }
 
 /// An engine for each netlist, started once and copied for each of its tests.
-struct Starts {
-    kind: EngineKind,
-    by_netlist: HashMap<usize, Mutex<Start>>,
-}
-
-#[derive(Default)]
-struct Start {
-    inputs: Vec<relayc_runtime::Segment>,
-    engine: Option<Box<dyn Engine>>,
-    tests_left: usize,
-}
+struct Starts(Mutex<HashMap<usize, Box<dyn Engine>>>);
 
 impl Starts {
-    fn new(tests: &[(PathBuf, Test)], kind: EngineKind) -> Self {
-        let mut by_netlist = HashMap::<_, Start>::new();
-        for (_, test) in tests {
-            let start = by_netlist.entry(Arc::as_ptr(&test.netlist).addr()).or_default();
-            start.inputs.extend(&test.inputs);
-            start.tests_left += 1;
-        }
-        Self {
-            kind,
-            by_netlist: by_netlist.into_iter().map(|(key, it)| (key, Mutex::new(it))).collect(),
-        }
+    fn new(
+        tests: &[(PathBuf, Test)],
+        start: impl Fn(&Arc<Circuit>, &[Segment]) -> Result<Box<dyn Engine>, Fault>,
+    ) -> Result<Self, Fault> {
+        let by_netlist = tests.iter().map(|(_, test)| test).into_group_map_by(|it| Self::key(it));
+        let engines = by_netlist.into_iter().map(|(key, tests)| {
+            let inputs: Vec<_> = tests.iter().flat_map(|test| &test.inputs).copied().collect();
+            Ok((key, start(tests[0].netlist.circuit(), &inputs)?))
+        });
+        engines.collect::<Result<_, _>>().map(|engines| Self(Mutex::new(engines)))
     }
 
     fn engine(&self, test: &Test) -> Box<dyn Engine> {
-        let start = &self.by_netlist[&Arc::as_ptr(&test.netlist).addr()];
-        let Start { inputs, engine, tests_left } = &mut *start.lock().expect("no test panics");
-        let started =
-            engine.take().unwrap_or_else(|| self.kind.start(test.netlist.circuit(), inputs));
-        *tests_left -= 1;
-        *engine = (*tests_left > 0).then(|| started.fork());
-        started
+        self.0.lock().expect("no test panics")[&Self::key(test)].fork()
+    }
+
+    fn key(test: &Test) -> usize {
+        Arc::as_ptr(&test.netlist).addr()
     }
 }
 
@@ -196,7 +200,10 @@ impl Tally<'_> {
             words.extend(watches.iter().flat_map(|path| ["--watch", path]));
             words
         });
-        let lines = [again].into_iter().chain(run).flat_map(shlex::try_join);
+        let jitter = self.arguments.jitter.words();
+        let lines = [again].into_iter().chain(run).flat_map(|words| {
+            shlex::try_join(words.into_iter().chain(jitter.iter().map(String::as_str)))
+        });
         lines.map(|line| format!("  relayc {line}\n")).join("")
     }
 }

@@ -2,6 +2,7 @@
 
 mod options;
 
+use relayc_compiler::analysis::jitter::Jittered;
 use relayc_compiler::probe::{Constants, Scope, Watched};
 use relayc_compiler::syntax::ast::Expr;
 use relayc_compiler::{Diagnostic, Fault, Limits, Sources, plural, testing, value};
@@ -50,10 +51,39 @@ pub enum Ending {
 impl Simulation<'_> {
     /// An engine that stands before tick 0.
     pub fn start(&self) -> Box<dyn Engine> {
-        let inputs: Vec<_> = self.inputs.iter().map(|input| input.segment).collect();
-        let mut engine = self.kind.start(self.netlist.circuit(), &inputs);
+        self.start_with(|inputs| self.kind.start(self.netlist.circuit(), inputs))
+    }
+
+    pub fn start_jittered(&self, jittered: &Jittered) -> Box<dyn Engine> {
+        self.start_with(|inputs| jittered.start(self.kind, inputs))
+    }
+
+    fn start_with(&self, start: impl FnOnce(&[Segment]) -> Box<dyn Engine>) -> Box<dyn Engine> {
+        let mut engine = start(&Vec::from_iter(self.inputs.iter().map(|input| input.segment)));
         self.presets.iter().for_each(|&(segment, powered)| engine.preset(segment, powered));
         engine
+    }
+
+    /// How many ticks the run has, and the period in which it ends or else 0. It fails if the run does.
+    pub fn length(&self, pace: &mut Pace, sources: &Sources) -> Outcome<(u64, u64)> {
+        if let (Some(ticks), None) = (self.ticks, &self.until) {
+            return Ok((ticks, 0));
+        }
+        let mut engine = self.start();
+        let ending = self.run(&mut engine, &mut [], pace)?;
+        let period = if let Ending::Repeated(period) = ending { period } else { 0 };
+        ending.report(engine.ticks(), sources).map(|()| (engine.ticks(), period))
+    }
+
+    /// Runs until `tick` is the next, and sets its inputs.
+    pub fn approach(&self, engine: &mut dyn Engine, tick: u64, pace: &mut Pace) -> Outcome {
+        loop {
+            let next = self.apply_inputs(engine, pace).unwrap_or(tick).min(tick);
+            match next.saturating_sub(engine.ticks()) {
+                0 => return Ok(()),
+                ticks => pace.run(engine, ticks, Stop::Never)?,
+            };
+        }
     }
 
     /// Runs an engine from its [start](Self::start) to the end. It fails only if a recorder does.
@@ -85,8 +115,7 @@ impl Simulation<'_> {
     }
 
     fn run_until_repeat(&self, engine: &mut Box<dyn Engine>, pace: &mut Pace) -> Outcome<Ending> {
-        self.follow(engine.as_mut(), self.last_set, &mut [], pace)?;
-        self.apply_inputs(engine.as_mut(), pace);
+        self.approach(engine.as_mut(), self.last_set, pace)?;
         match lasting::run_until_repeat(engine, self.netlist.circuit(), self.wait_limit, pace) {
             Err(Stopped::Undecided) => Ok(Ending::Failed(self.undecided())),
             period => Ok(Ending::Repeated(period?)),

@@ -67,7 +67,7 @@ pub struct Input {
 
 impl RunOptions {
     /// Shows the errors of these options, and of any that `reader` has read before.
-    pub fn read<'a>(&self, reader: &mut ArgumentReader<'a, '_>) -> Outcome<Simulation<'a>> {
+    pub fn read<'a>(&self, reader: &mut ArgumentReader<'a, '_, '_>) -> Outcome<Simulation<'a>> {
         let netlist = reader.netlist;
         let mut sets: Vec<_> =
             self.set.iter().flat_map(|text| self.read_set(reader, text)).collect();

@@ -1,1 +1,15 @@
 //! Answers about a finished netlist.
+
+pub(crate) mod back_feed;
+pub mod jitter;
+mod links;
+pub mod loops;
+mod names;
+pub mod prove;
+mod sat;
+mod unroll;
+pub mod why;
+
+pub use links::Part;
+use links::parts_by_segment;
+pub use names::Names;

@@ -46,7 +46,9 @@ impl Elaborator<'_, '_> {
         /// A term takes memory, which the limit on parts does not cover.
         const STEPS_A_TERM: u64 = 8;
         self.spend(STEPS_A_TERM, expr.place)?;
-        if self.is_fixed(expr) {
+        // What `!` makes of a plain integer depends on whether a truth value is wanted of it.
+        let is_not = matches!(expr.without_parentheses().kind, ExprKind::Not(_));
+        if self.is_fixed(expr) && !is_not {
             return value::evaluate(self, expr).map(Term::Constant);
         }
         Ok(match &expr.kind {

@@ -1,3 +1,4 @@
 //! Netlists as text for other tools.
 
+pub mod relay;
 pub mod verilog;

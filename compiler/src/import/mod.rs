@@ -2,7 +2,7 @@
 
 mod aiger;
 mod gates;
-mod names;
+pub(crate) mod names;
 mod yosys;
 
 use std::path::Path;

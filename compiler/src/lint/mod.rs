@@ -6,13 +6,15 @@ mod unpowered;
 
 use relayc_runtime::{Netlist, Place};
 
-pub(crate) use text::chip_text;
+pub(crate) use text::{chip_text, each_expr};
 
+use crate::analysis::back_feed;
 use crate::syntax::ast;
 use crate::{Compiler, Diagnostic, Diagnostics, Fault, Reported, listed};
 
 /// What `#[allow(...)]` takes.
 pub const WARNINGS: &[&str] = &[
+    "back_feed",
     "erased_preset",
     "preset_without_coil",
     "shadowed_output",
@@ -35,6 +37,11 @@ pub(crate) fn circuit(
     effort: Effort,
 ) -> Result<(), Reported> {
     unpowered::check(compiler, netlist);
+    if effort == Effort::Thorough {
+        for warning in back_feed::warnings(netlist) {
+            compiler.diagnostics.report(warning);
+        }
+    }
     presets::check(&mut compiler.diagnostics, netlist, effort)
 }
 

@@ -91,7 +91,7 @@ fn warn_of_unused(compiler: &mut Compiler, statement: &Statement, mentioned: &Fx
 }
 
 /// Visits a statement's own expressions, and not those of the blocks inside it.
-fn each_expr(statement: &Statement, visit: &mut impl FnMut(&Expr)) {
+pub(crate) fn each_expr(statement: &Statement, visit: &mut impl FnMut(&Expr)) {
     match &statement.kind {
         StatementKind::Declare(wires) => wires.iter().flat_map(|wire| &wire.shape).for_each(visit),
         StatementKind::Links(chain) => {

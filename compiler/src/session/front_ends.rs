@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use relayc_runtime::Chip;
 
-use super::{Compiler, ModuleId};
-use crate::{Diagnostic, Fault, Reported, decode_text, import, syntax};
+use super::{Compiler, ModuleId, stored};
+use crate::{Diagnostic, Fault, Reported, board, decode_text, import, syntax};
 
 /// Makes one chip of a whole file. The last argument is the top that was asked for.
 type Import = fn(&mut Compiler, &Path, &[u8], Option<&str>) -> Result<Arc<Chip>, Reported>;
@@ -20,9 +20,12 @@ pub(super) enum FrontEnd {
 /// By the file's ending, in any letter case.
 const FRONT_ENDS: &[(&str, FrontEnd)] = &[
     ("relay", FrontEnd::Source),
+    ("rnet", FrontEnd::Import(stored::binary)),
+    ("board", FrontEnd::Import(board::import)),
+    ("png", FrontEnd::Import(board::import)),
     ("aag", FrontEnd::Import(import::aiger)),
     ("aig", FrontEnd::Import(import::aiger)),
-    ("json", FrontEnd::Import(import::yosys_json)),
+    ("json", FrontEnd::Import(stored::json)),
     ("blif", FrontEnd::Import(import::through_yosys)),
     ("sv", FrontEnd::Import(import::through_yosys)),
     ("v", FrontEnd::Import(import::through_yosys)),
@@ -41,7 +44,7 @@ pub(super) fn of(path: &Path) -> Result<FrontEnd, Fault> {
     })
 }
 
-pub(super) fn is_source(path: &Path) -> bool {
+pub(crate) fn is_source(path: &Path) -> bool {
     matches!(of(path), Ok(FrontEnd::Source))
 }
 

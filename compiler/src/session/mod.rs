@@ -5,6 +5,7 @@ mod constants;
 mod front_ends;
 mod modules;
 mod standard;
+mod stored;
 mod top;
 
 use std::path::{Path, PathBuf};
@@ -15,10 +16,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use budget::{Budget, with_stack};
 pub(crate) use constants::{FileScope, unknown_name};
+pub(crate) use front_ends::is_source;
 pub use modules::ModuleId;
 pub(crate) use modules::{Definition, ItemId};
 pub use standard::{STANDARD_FOLDER, standard_names};
 
+use crate::board::Drawing;
 use crate::elaborate::Chips;
 use crate::import::Timing;
 use crate::syntax::ast::{ChipName, ItemKind};
@@ -29,10 +32,13 @@ use crate::{Diagnostics, Files, Limits, Reported, Sources, lint};
 pub struct Compiler<'f> {
     pub files: &'f dyn Files,
     pub limits: Limits,
+    /// The side of a cell in a board that is a picture, in pixels. At least 1.
+    pub cell_size: u32,
     pub sources: Sources,
     pub diagnostics: Diagnostics,
     /// The file of the last top chip, whose constants the command line may name.
     pub top_module: Option<ModuleId>,
+    pub(crate) last_drawing: Option<Drawing>,
     pub(crate) chips: Chips,
     pub(crate) budget: Budget,
     pub(crate) timings: Vec<(Arc<Chip>, Timing)>,
@@ -49,9 +55,11 @@ impl<'f> Compiler<'f> {
         Self {
             files,
             limits: Limits::default(),
+            cell_size: 1,
             sources: Sources::default(),
             diagnostics: Diagnostics::default(),
             top_module: None,
+            last_drawing: None,
             chips: Chips::default(),
             budget: Budget::default(),
             timings: Vec::new(),
@@ -121,7 +129,7 @@ impl<'f> Compiler<'f> {
 }
 
 /// Those of `chips` that are not inside another, each once. The rest are checked along with these.
-fn outermost(mut chips: Vec<Arc<Chip>>) -> Vec<Arc<Chip>> {
+pub(crate) fn outermost(mut chips: Vec<Arc<Chip>>) -> Vec<Arc<Chip>> {
     let mut covered = FxHashSet::default();
     let mut unvisited: Vec<&Arc<Chip>> = chips.iter().collect();
     while let Some(chip) = unvisited.pop() {

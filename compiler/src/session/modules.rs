@@ -51,6 +51,11 @@ impl Compiler<'_> {
         self.reported(opened)
     }
 
+    /// Every file that has been opened so far.
+    pub(crate) fn modules(&self) -> impl Iterator<Item = ModuleId> + use<> {
+        (0..self.modules.len()).map(ModuleId)
+    }
+
     /// Empty for a board or an imported circuit.
     pub fn syntax(&self, module: ModuleId) -> Arc<ast::File> {
         self.modules[module.0].syntax.clone()
@@ -109,7 +114,7 @@ impl Compiler<'_> {
         !sound && syntax.items.iter().any(|item| matches!(item.kind, ItemKind::Error))
     }
 
-    pub(super) fn whole_chip(&self, module: ModuleId) -> Option<Arc<Chip>> {
+    pub(crate) fn whole_chip(&self, module: ModuleId) -> Option<Arc<Chip>> {
         self.modules[module.0].whole.clone()
     }
 
@@ -194,7 +199,7 @@ impl Compiler<'_> {
     }
 
     /// The module in which to look for `name`.
-    fn origin(
+    pub(crate) fn origin(
         &mut self,
         module: ModuleId,
         origin: &Origin,

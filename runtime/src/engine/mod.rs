@@ -47,6 +47,11 @@ pub trait Engine: Send {
     /// Which of [`Circuit::coils`] were powered in the last tick: all the circuit's memory.
     fn coils(&mut self) -> FixedBitSet;
 
+    /// How many of the [coils](Engine::coils) were powered in the last tick.
+    fn pulled_in(&mut self) -> usize {
+        self.coils().count_ones(..)
+    }
+
     /// Chooses the segments that [`Engine::run_until_change`] looks at, in place of any before.
     fn watch(&mut self, segments: &[Segment]);
 

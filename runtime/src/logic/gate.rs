@@ -106,7 +106,7 @@ impl Not for Term {
 }
 
 /// Drops the gates that `roots` do not depend on, and points the roots at the new places.
-pub(crate) fn prune(mut gates: Vec<Gate>, roots: &mut [&mut Term]) -> Vec<Gate> {
+pub fn prune(mut gates: Vec<Gate>, roots: &mut [&mut Term]) -> Vec<Gate> {
     let mut used = vec![false; gates.len()];
     used[0] = true;
     roots.iter().for_each(|root| used[root.index()] = true);

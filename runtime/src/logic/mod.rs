@@ -11,7 +11,7 @@ mod mesh;
 mod networks;
 
 pub(crate) use cone::{Cone, MOST_VARIABLES, VARIABLES};
-pub use gate::{Gate, Term};
+pub use gate::{Gate, Term, prune};
 pub use graph::Graph;
 
 use crate::{Circuit, Segment};

@@ -66,7 +66,7 @@ struct Json {
 
 #[derive(Deserialize)]
 struct JsonHeader {
-    format: Option<serde_json::Value>,
+    format: Option<String>,
     version: Option<u32>,
 }
 
@@ -112,7 +112,11 @@ impl Stored {
         writeln!(out)
     }
 
-    /// Fails with [`LoadError::Foreign`] for sound JSON of another kind.
+    /// Tells ours from other programs' JSON, even if it is cut short.
+    pub fn is_json(text: &str) -> bool {
+        text.contains(&format!("\"{FORMAT}\""))
+    }
+
     pub fn read_json(text: &str, bounds: Bounds) -> Result<Self, LoadError> {
         let is_ours = |header: &JsonHeader| header.format.as_ref().is_some_and(|it| it == FORMAT);
         let header = Some(serde_json::from_str(text)?).filter(is_ours).ok_or(LoadError::Foreign)?;

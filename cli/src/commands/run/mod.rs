@@ -1,5 +1,6 @@
 //! `relayc run`.
 
+mod outputs;
 mod printer;
 
 use std::time::{Duration, Instant};
@@ -7,15 +8,17 @@ use std::time::{Duration, Instant};
 use indicatif::HumanCount;
 use itertools::Itertools;
 use relayc_compiler::path::Wires;
-use relayc_runtime::{Netlist, SignalKind, indexed_name};
+use relayc_runtime::{Netlist, SignalKind, Wire, indexed_name};
 
 use crate::arguments::ArgumentReader;
 use crate::console;
 use crate::disk::Disk;
 use crate::failure::Outcome;
+use crate::jitter::{self, JitterOptions};
 use crate::options::CircuitOptions;
 use crate::progress::Progress;
-use crate::simulation::{Recorder, RunOptions};
+use crate::simulation::{Ending, Recorder, RunOptions};
+use outputs::OutputOptions;
 use printer::{Format, Printer};
 
 /// Compile a circuit and simulate it
@@ -34,6 +37,10 @@ pub struct Arguments {
     /// How to print
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
+    #[command(flatten)]
+    outputs: OutputOptions,
+    #[command(flatten)]
+    jitter: JitterOptions,
     /// Report the time to the first tick, and the ticks a second
     #[arg(long)]
     timing: bool,
@@ -43,6 +50,8 @@ pub struct Arguments {
 pub struct Watch {
     pub name: String,
     pub wires: Wires,
+    /// Arrays of lamps are drawn, and other arrays listed.
+    pub is_lamp: bool,
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
@@ -50,18 +59,40 @@ pub fn run(arguments: Arguments) -> Outcome {
     let (mut compiler, netlist) = arguments.circuit.compile(&disk)?;
     let mut reader = ArgumentReader::new(&mut compiler, &netlist);
     let watches = watches(&mut reader, &arguments.watch);
+    let dumped = arguments.outputs.dumped(&mut reader);
     let simulation = arguments.run.read(&mut reader)?;
+    let mut outputs = arguments.outputs.create(&disk, &netlist, dumped)?;
 
-    let mut engine = simulation.start();
+    let jitter = arguments.jitter.jitter();
+    let mut engine = match jitter {
+        Some(jitter) => {
+            simulation.start_jittered(&jitter.apply(netlist.circuit(), &compiler.limits)?)
+        }
+        None => simulation.start(),
+    };
     let (started, progress) = (Instant::now(), Progress::new());
     let mut printer = Printer::new(&netlist, watches, arguments.format, arguments.trace, &progress);
     let mut recorders: Vec<&mut dyn Recorder> = Vec::new();
     if arguments.trace {
         recorders.push(&mut printer);
     }
+    if let Some(wave) = &mut outputs.wave {
+        recorders.push(wave);
+    }
     let ending = simulation.run(&mut engine, &mut recorders, &mut progress.pace(""))?;
     let ran_for = started.elapsed();
+    outputs.finish(&netlist, engine.as_mut())?;
     printer.finish(engine.as_mut())?;
+    let ending = match (ending, jitter) {
+        (Ending::Failed(fault), Some(jitter)) if fault.name != "undecided" => {
+            Ending::Failed(jitter::with_blame(fault, (&netlist, jitter, &compiler.limits), |it| {
+                let mut pace = progress.pace("in search of the race");
+                let again = simulation.run(&mut simulation.start_jittered(it), &mut [], &mut pace);
+                matches!(again, Ok(Ending::Failed(_)))
+            }))
+        }
+        (ending, _) => ending,
+    };
     drop(progress);
 
     if arguments.timing {
@@ -76,9 +107,17 @@ pub fn watches(reader: &mut ArgumentReader, paths: &[String]) -> Vec<Watch> {
         return outputs(reader.netlist);
     }
     let watch = |path: &String| {
-        Some(Watch { wires: reader.wires("--watch", path).ok()?, name: path.clone() })
+        let wires = reader.wires("--watch", path).ok()?;
+        let is_lamp = wires.bus.iter().next().is_some_and(|it| is_lamp(reader.netlist, it));
+        Some(Watch { wires, name: path.clone(), is_lamp })
     };
     paths.iter().unique().filter_map(watch).collect()
+}
+
+fn is_lamp(netlist: &Netlist, wire: Wire) -> bool {
+    let (owner, wire) = netlist.top().owner_of_wire(wire);
+    let mut signals = owner.chip.signals();
+    signals.any(|(.., it)| it.kind == SignalKind::Lamp && it.wires.position(wire).is_some())
 }
 
 fn outputs(netlist: &Netlist) -> Vec<Watch> {
@@ -89,6 +128,7 @@ fn outputs(netlist: &Netlist) -> Vec<Watch> {
     let watch = shown.map(|(name, member, signal)| Watch {
         name: indexed_name(&name, &member.indices),
         wires: Wires { bus: signal.wires.clone(), shape: signal.shape.clone() },
+        is_lamp: signal.kind == SignalKind::Lamp,
     });
     watch.collect()
 }

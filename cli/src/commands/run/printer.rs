@@ -9,12 +9,16 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Watch;
 use crate::console::{self, Stdout};
+use crate::display;
 use crate::failure::Outcome;
 use crate::progress::Progress;
 use crate::simulation::Recorder;
 
 /// A spreadsheet would round the value of a wider bus, and nobody reads it in decimal.
 const WIDEST_DECIMAL: usize = 48;
+
+/// In characters. A wider matrix of lamps is shrunk.
+const WIDEST_PICTURE: usize = 128;
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -57,6 +61,10 @@ impl<'a> Printer<'a> {
             let segments = netlist.segments(&watch.wires.bus);
             let heading = match format {
                 Format::Json => serde_json::Value::from(watch.name.as_str()).to_string(),
+                // A spreadsheet would take it for a formula.
+                Format::Csv if watch.name.starts_with(['=', '+', '-', '@']) => {
+                    format!("'{}", watch.name)
+                }
                 Format::Text | Format::Csv => watch.name.clone(),
             };
             let widest = number(&Integer::ones(segments.len() as u32), segments.len()).len();
@@ -147,7 +155,14 @@ impl Column {
     fn describe(&self, out: &mut impl Write, room: usize) -> io::Result<()> {
         let (bits, value) = (self.segments.len(), &self.value);
         write!(out, "{}{}  ", self.heading, " ".repeat(room - self.heading.width()))?;
-        match self.watch.wires.shape[..] {
+        let (shape, indent) = (&self.watch.wires.shape, format!("\n{}", " ".repeat(room + 2)));
+        if self.watch.is_lamp
+            && let Some(lines) =
+                display::picture(shape, WIDEST_PICTURE, |bit| value.bit(bit as u64))
+        {
+            return writeln!(out, "{}", lines.iter().map(|line| line.trim_end()).format(&indent));
+        }
+        match shape[..] {
             [_, .., width] if bits > 0 => {
                 let words = (0..bits as u64).step_by(width as usize).map(|start| {
                     let word = Integer::from_bits(
@@ -157,7 +172,6 @@ impl Column {
                 });
                 let lines = words
                     .chunks((64 / (width as usize / 4 + 1)).next_power_of_two().div_ceil(2).max(1));
-                let indent = format!("\n{}", " ".repeat(room + 2));
                 writeln!(
                     out,
                     "{}",

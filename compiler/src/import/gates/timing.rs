@@ -9,7 +9,8 @@ use super::{Design, Net, Node, storage};
 use crate::plural;
 
 /// What a user must know to drive an imported design.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Timing {
     /// It has no storage. The outputs are right at most so many ticks after the inputs.
     Combinational {
@@ -19,7 +20,7 @@ pub enum Timing {
 }
 
 /// The fastest clock under which every path settles in time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct SafeClock {
     pub low: u32,
     pub high: u32,

@@ -1,0 +1,81 @@
+//! `relayc build`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::ValueHint;
+use relayc_compiler::Diagnostic;
+use relayc_compiler::export::{relay, verilog};
+
+use crate::disk::{self, Disk};
+use crate::failure::{Failure, Outcome};
+use crate::options::CircuitOptions;
+
+/// Write a circuit's netlist to a file
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    circuit: CircuitOptions,
+    /// The file to write. Its ending picks the form: .rnet, .json, .relay, .v, or .board from a PNG
+    #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
+    output: PathBuf,
+    /// How Verilog shows the contacts [default: logic]
+    #[arg(long, value_enum)]
+    style: Option<Style>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Style {
+    /// Boolean logic, for any simulator or synthesis tool
+    Logic,
+    /// A `tranif` switch for each contact
+    Switch,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Binary,
+    Json,
+    Source,
+    Verilog,
+    Board,
+}
+
+const FORMS: &[(&str, Form)] = &[
+    ("rnet", Form::Binary),
+    ("json", Form::Json),
+    ("relay", Form::Source),
+    ("v", Form::Verilog),
+    ("board", Form::Board),
+];
+
+pub fn run(Arguments { circuit, output, style }: Arguments) -> Outcome {
+    let form = disk::form_of(&output, FORMS)?;
+    if style.is_some() && form != Form::Verilog {
+        let error = Diagnostic::error("misplaced_style", "`--style` is only for Verilog");
+        return Err(Failure::Usage(error.help("leave it out, or write a `.v` file")));
+    }
+    let disk = Disk::default();
+    let (compiler, netlist, drawing) = circuit.compile_drawing(&disk)?;
+    let mut file = disk.create(&output)?;
+    match (form, style) {
+        (Form::Board, _) => {
+            let Some(drawing) = drawing.filter(|_| disk::has_ending(&circuit.file, "png")) else {
+                let error =
+                    Diagnostic::error("not_a_picture", "only a PNG can be turned into a board");
+                return Err(Failure::Usage(
+                    error.help("for a picture of any circuit, use `relayc draw`"),
+                ));
+            };
+            file.write_all(drawing.board.transcript().as_bytes())
+        }
+        (Form::Binary, _) => compiler.store(&netlist).write_binary(&mut file),
+        (Form::Json, _) => compiler.store(&netlist).write_json(&netlist, &mut file),
+        (Form::Source, _) => relay::write(&netlist, &mut file),
+        (Form::Verilog, Some(Style::Switch)) => {
+            verilog::write(&netlist, verilog::Style::Switch, &mut file)
+        }
+        (Form::Verilog, _) => verilog::write(&netlist, verilog::Style::Logic, &mut file),
+    }?;
+    Ok(file.finish()?)
+}

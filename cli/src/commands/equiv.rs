@@ -1,0 +1,117 @@
+//! `relayc equiv`.
+
+use std::path::PathBuf;
+
+use relayc_compiler::analysis::Names;
+use relayc_compiler::analysis::prove::{self, Comparison, Memory, Pairing, Witness};
+use relayc_compiler::{Diagnostic, Fault, listed};
+use relayc_runtime::Netlist;
+use serde_json::json;
+
+use super::prove::{equations, hexadecimal};
+use crate::console;
+use crate::disk::Disk;
+use crate::failure::{Failure, Outcome};
+use crate::options::{LimitOptions, ProofOptions, ReportFormat};
+
+/// Prove that two circuits settle to the same outputs, or show an input for which they do not
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Any circuit without memory
+    a: PathBuf,
+    /// Another, whose ports have the same names
+    b: PathBuf,
+    /// The top chip of each source. Give it twice for two different chips
+    #[arg(long, value_name = "CHIP")]
+    top: Vec<String>,
+    /// Take this port as an input, where both circuits have it as `inout`, as boards do
+    #[arg(long, value_name = "PORT")]
+    input: Vec<String>,
+    #[command(flatten)]
+    proof: ProofOptions,
+    #[command(flatten)]
+    limits: LimitOptions,
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    if arguments.top.len() > 2 {
+        let error = Diagnostic::error("too_many_tops", "there are two circuits, and more `--top`s");
+        return Err(Failure::Usage(error.help("give one for both, or one for each")));
+    }
+    let disk = Disk::default();
+    let mut compiler = arguments.limits.compiler(&disk);
+    let sides = [(&arguments.a, arguments.top.first()), (&arguments.b, arguments.top.last())];
+    let [a, b] = sides.map(|(file, top)| compiler.compile(file, top.map(String::as_str)));
+    console::report(&mut compiler.diagnostics, &compiler.sources)?;
+    let netlists = [&a?, &b?];
+    let titles = match arguments.a == arguments.b {
+        true => netlists.map(|netlist| format!("`{}`", netlist.top_chip().name)),
+        false => sides.map(|(file, _)| format!("`{}`", file.display())),
+    };
+    let pairing = Pairing::new(netlists, [&titles[0], &titles[1]], &arguments.input)?;
+    if !pairing.left_out.is_empty() {
+        console::say(format!(
+            "left out, as only one circuit has them: {}",
+            listed(&pairing.left_out)
+        ));
+    }
+    let comparison = prove::compare(netlists, &pairing, arguments.proof.deadline());
+    let (text, mut object) = match &comparison {
+        Comparison::Equivalent => {
+            let [inputs, outputs] = [&pairing.inputs, &pairing.outputs]
+                .map(|ports| listed(ports.iter().map(|port| port.name)));
+            (
+                format!("equivalent: {outputs} agree for every value of {inputs}\n"),
+                json!({"verdict": "equivalent"}),
+            )
+        }
+        Comparison::Different { inputs, outputs } => {
+            let [a, b] = [0, 1].map(|side| {
+                Vec::from_iter(outputs.iter().map(|(name, values)| (name, values[side].clone())))
+            });
+            let lines = [&a, &b]
+                .into_iter()
+                .zip(&titles)
+                .map(|(side, title)| format!("  {title} gives {}\n", equations(side)));
+            (
+                format!("different, for {}\n{}", equations(inputs), lines.collect::<String>()),
+                json!({"verdict": "different", "inputs": hexadecimal(inputs), "a": hexadecimal(&a), "b": hexadecimal(&b)}),
+            )
+        }
+        Comparison::Unknown(obstacle) => (
+            format!("unknown: {}\n", arguments.proof.explain(*obstacle)),
+            json!({"verdict": "unknown", "reason": obstacle.to_string()}),
+        ),
+        Comparison::Refused(side, memory) => {
+            return Err(refusal(netlists[*side], &titles[*side], memory).into());
+        }
+    };
+    object["version"] = 1.into();
+    console::print(if arguments.proof.format == ReportFormat::Json {
+        format!("{object}\n")
+    } else {
+        text
+    })?;
+    if matches!(comparison, Comparison::Equivalent) { Ok(()) } else { Err(Failure::Reported) }
+}
+
+fn refusal(netlist: &Netlist, title: &str, memory: &Memory) -> Fault {
+    let (cause, segments, witness) = match memory {
+        Memory::Clock(clock) => ("it has the clock", std::slice::from_ref(clock), &None),
+        Memory::Loop { relays, witness } => {
+            ("it has a feedback loop through", &relays[..], witness)
+        }
+    };
+    let names = Names::new(netlist, segments.iter().copied().take(20));
+    let relays = listed(segments.iter().map(|&segment| names.name(segment)));
+    let mut error =
+        Diagnostic::error("has_memory", format!("{title} has memory: {cause} {relays}"));
+    if let Some(Witness { output, inputs, ticks }) = witness {
+        let inputs =
+            if inputs.is_empty() { String::new() } else { format!(" of {}", equations(inputs)) };
+        error = error.note(format!(
+            "after {ticks} ticks{inputs}, `{output}` still depends on how it started"
+        ));
+    }
+    error.help("`equiv` compares circuits whose outputs follow from their inputs; choose such a chip with `--top`")
+}

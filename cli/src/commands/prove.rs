@@ -1,0 +1,98 @@
+//! `relayc prove`.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use itertools::Itertools;
+use relayc_compiler::Diagnostic;
+use relayc_compiler::analysis::prove::{self, Verdict};
+use serde_json::{Map, Value, json};
+
+use crate::console;
+use crate::disk::{self, Disk};
+use crate::failure::{Failure, Outcome};
+use crate::options::{LimitOptions, ProofOptions, ReportFormat};
+use crate::progress::Progress;
+
+/// Prove each spec for all inputs and start states, or show a case that breaks it
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Sources, and folders of them
+    #[arg(value_name = "FILE", required = true)]
+    paths: Vec<PathBuf>,
+    /// Only this chip, such as 'Adder<64>', and those inside it [default: all that `check` builds]
+    #[arg(long, value_name = "CHIP")]
+    top: Option<String>,
+    #[command(flatten)]
+    proof: ProofOptions,
+    #[command(flatten)]
+    limits: LimitOptions,
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    let disk = Disk::default();
+    let mut compiler = arguments.limits.compiler(&disk);
+    let mut chips = Vec::new();
+    for file in disk::find_files(&arguments.paths, &["relay"])? {
+        chips.extend(
+            prove::promising_chips(&mut compiler, &file, arguments.top.as_deref())
+                .into_iter()
+                .flatten(),
+        );
+    }
+    console::report(&mut compiler.diagnostics, &compiler.sources)?;
+    if chips.is_empty() {
+        let error = Diagnostic::error("no_specs", "there is nothing to prove here");
+        return Err(error.help("give a chip a promise, such as `spec y == a & b after 1;`").into());
+    }
+
+    let (progress, mut counts) = (Progress::new(), [0; 3]);
+    for chip in chips.into_iter().unique_by(std::sync::Arc::as_ptr) {
+        let netlist = relayc_runtime::Netlist::flatten(chip.clone(), compiler.sources.names());
+        for spec in compiler.specs(&chip) {
+            progress.show(|| format!("proving {}", chip.name));
+            let verdict = prove::prove(&netlist, spec, arguments.proof.deadline());
+            let promise = compiler.sources.text(spec.place).split_whitespace().join(" ");
+            let at = compiler.sources.location(spec.place);
+            let mut object = json!({"version": 1, "chip": chip.name, "spec": promise, "at": at});
+            let (kind, details) = match &verdict {
+                Verdict::Proved => (0, String::new()),
+                Verdict::Refuted(case) => {
+                    let test = case.test(&netlist, spec);
+                    object["inputs"] = hexadecimal(&case.inputs);
+                    object["readings"] = hexadecimal(&case.readings);
+                    object["test"] = test.as_str().into();
+                    let at = at.unwrap_or_default();
+                    (1, format!("  at {at}, with {}\n\n{test}\n", equations(&case.readings)))
+                }
+                Verdict::Unknown(obstacle) => {
+                    object["reason"] = obstacle.to_string().into();
+                    (2, format!("  {}\n", arguments.proof.explain(*obstacle)))
+                }
+            };
+            counts[kind] += 1;
+            let word = ["proved", "false", "unknown"][kind];
+            object["verdict"] = word.into();
+            progress.aside(|| {
+                console::print(match arguments.proof.format {
+                    ReportFormat::Text => format!("{word:7} {}: {promise}\n{details}", chip.name),
+                    ReportFormat::Json => format!("{object}\n"),
+                })
+            })?;
+        }
+    }
+    let [proved, refuted, unknown] = counts;
+    if arguments.proof.format == ReportFormat::Text {
+        console::print(format!("\n{proved} proved, {refuted} false, {unknown} unknown\n"))?;
+    }
+    if refuted + unknown == 0 { Ok(()) } else { Err(Failure::Reported) }
+}
+
+pub fn equations(values: &[(impl Display, impl Display)]) -> String {
+    values.iter().map(|(name, value)| format!("{name} = {value}")).join(", ")
+}
+
+pub fn hexadecimal(values: &[(impl Display, impl std::fmt::LowerHex)]) -> Value {
+    let pairs = values.iter().map(|(name, value)| (name.to_string(), format!("{value:#x}").into()));
+    pairs.collect::<Map<_, _>>().into()
+}

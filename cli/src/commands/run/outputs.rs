@@ -1,0 +1,98 @@
+//! The files that a run writes: a waveform as it goes, and memory images at its end.
+
+use std::path::{Path, PathBuf};
+
+use clap::ValueHint;
+use relayc_compiler::path::Wires;
+use relayc_compiler::{Diagnostic, Reported, image};
+use relayc_runtime::wave::{Selection, WaveFormat, Waveform};
+use relayc_runtime::{Engine, Netlist, Segment};
+
+use crate::arguments::ArgumentReader;
+use crate::disk::{self, Disk};
+use crate::failure::{Failure, Outcome};
+use crate::output_file::OutputFile;
+use crate::simulation::{Recorder, equation, sides};
+
+#[derive(clap::Args)]
+pub struct OutputOptions {
+    /// Write an array out as a memory image at the end
+    #[arg(long, value_name = "PATH=FILE", value_parser = equation)]
+    dump: Vec<String>,
+    /// Write a waveform of every named wire: .vcd or .fst
+    #[arg(long, value_name = "OUT", value_hint = ValueHint::FilePath)]
+    wave: Option<PathBuf>,
+    /// Keep the waveform to this wire, or to what is inside this instance
+    #[arg(long, value_name = "PATH", requires = "wave")]
+    wave_only: Vec<String>,
+    /// Keep the waveform to so many levels of chips below the top
+    #[arg(long, value_name = "N", requires = "wave")]
+    wave_depth: Option<usize>,
+}
+
+pub struct Outputs {
+    dumps: Vec<(Wires, image::Format, OutputFile)>,
+    pub wave: Option<Waveform<OutputFile>>,
+}
+
+impl OutputOptions {
+    /// What each `--dump` names. Any error is left with `reader`.
+    pub fn dumped(&self, reader: &mut ArgumentReader) -> Vec<Wires> {
+        let read = |text: &String| -> Result<Wires, Reported> {
+            let argument = reader.argument("--dump", text);
+            let target = reader.expr(argument, sides(text).0)?;
+            reader.probe(|probe| probe.wires(&target))
+        };
+        self.dump.iter().flat_map(read).collect()
+    }
+
+    pub fn create(&self, disk: &Disk, netlist: &Netlist, dumped: Vec<Wires>) -> Outcome<Outputs> {
+        let dumps = dumped.into_iter().zip(&self.dump).map(|(wires, text)| {
+            let path = Path::new(&text[sides(text).1]);
+            let format = image::Format::of(path).ok_or_else(|| {
+                let error = Diagnostic::error("unknown_ending", "`--dump` cannot write assembly");
+                Failure::Usage(error.help("write a `.hex` file"))
+            })?;
+            Ok((wires, format, disk.create(path)?))
+        });
+        let wave = self.wave.as_deref().map(|path| self.start_wave(disk, netlist, path));
+        Ok(Outputs { dumps: dumps.collect::<Outcome<_>>()?, wave: wave.transpose()? })
+    }
+
+    fn start_wave(
+        &self,
+        disk: &Disk,
+        netlist: &Netlist,
+        path: &Path,
+    ) -> Outcome<Waveform<OutputFile>> {
+        let format = disk::form_of(path, &[("vcd", WaveFormat::Vcd), ("fst", WaveFormat::Fst)])?;
+        let selection = Selection { depth: self.wave_depth, paths: self.wave_only.clone() };
+        if let Some(unknown) = selection.unknown_path(netlist) {
+            let message = format!("`--wave-only {unknown}` selects no wire");
+            let help = "name a wire or an instance, such as `cpu.alu`, within `--wave-depth`";
+            return Err(Diagnostic::error("unknown_name", message).help(help).into());
+        }
+        Ok(Waveform::new(disk.create(path)?, format, netlist, &selection)?)
+    }
+}
+
+impl Outputs {
+    pub fn finish(self, netlist: &Netlist, engine: &mut dyn Engine) -> Outcome {
+        for (Wires { bus, shape }, format, file) in self.dumps {
+            let bits: Vec<_> =
+                bus.iter().map(|wire| engine.powered(netlist.segment(wire))).collect();
+            file.fill(format.write(&shape, &bits))?;
+        }
+        Ok(self.wave.map_or(Ok(()), |wave| wave.finish(engine.ticks())?.finish())?)
+    }
+}
+
+impl Recorder for Waveform<OutputFile> {
+    fn segments(&self) -> Vec<Segment> {
+        Waveform::segments(self).to_vec()
+    }
+
+    fn record(&mut self, engine: &mut dyn Engine) -> Outcome {
+        Ok(self.sample(engine)?)
+    }
+}

@@ -1,0 +1,124 @@
+//! Running a jittered circuit by whole ticks.
+
+use fixedbitset::FixedBitSet;
+use relayc_runtime::{Engine, EngineKind, Segment};
+
+use super::{Jittered, STEPS};
+
+const TICK: u64 = STEPS as u64;
+
+impl Jittered {
+    /// An engine that counts in ticks of the original circuit. Tick `t` is step `STEPS * t`: inputs
+    /// and clocks change in that step, and wires are read after it. So whatever ideal relays have
+    /// done by a tick, these have had the time to do.
+    ///
+    /// Its [`Engine::coils`] starts with the original's, and goes on with the relays' delays.
+    pub fn start(&self, kind: EngineKind, inputs: &[Segment]) -> Box<dyn Engine> {
+        Box::new(ByTicks {
+            jittered: self.clone(),
+            steps: kind.start(&self.circuit, inputs),
+            sets: Vec::new(),
+            watched: Vec::new(),
+        })
+    }
+}
+
+struct ByTicks {
+    jittered: Jittered,
+    steps: Box<dyn Engine>,
+    /// What has been set since the last tick, and waits for the step of the next.
+    sets: Vec<(Segment, bool)>,
+    watched: Vec<Segment>,
+}
+
+impl ByTicks {
+    /// Runs up to the step of the next tick, and gives it its inputs.
+    fn approach_tick(&mut self) {
+        self.steps.run(self.ticks() * TICK - self.steps.ticks());
+        self.sets.drain(..).for_each(|(segment, source)| self.steps.set(segment, source));
+    }
+
+    /// Runs at most `ticks`, of which `run` may leave out the rest by giving `true`. The tick in
+    /// which it does is finished.
+    fn run_steps(&mut self, ticks: u64, run: impl FnOnce(&mut dyn Engine, u64) -> bool) -> bool {
+        let Some(further) = ticks.checked_sub(1) else { return false };
+        self.approach_tick();
+        let stopped = run(&mut *self.steps, further.saturating_mul(TICK).saturating_add(1));
+        self.finish_tick();
+        stopped
+    }
+
+    fn finish_tick(&mut self) {
+        let last_step = self.steps.ticks() - 1;
+        self.steps.run((TICK - last_step % TICK) % TICK);
+    }
+
+    fn watched_levels(&mut self) -> Vec<bool> {
+        self.watched.iter().map(|&segment| self.steps.powered(segment)).collect()
+    }
+}
+
+impl Engine for ByTicks {
+    fn ticks(&self) -> u64 {
+        self.steps.ticks().div_ceil(TICK)
+    }
+
+    fn set(&mut self, segment: Segment, source: bool) {
+        self.sets.push((segment, source));
+    }
+
+    fn preset(&mut self, segment: Segment, powered: bool) {
+        let line = self.jittered.line_of(segment).map(Segment);
+        line.chain([segment]).for_each(|segment| self.steps.preset(segment, powered));
+    }
+
+    fn powered(&mut self, segment: Segment) -> bool {
+        self.steps.powered(segment)
+    }
+
+    fn coils(&mut self) -> FixedBitSet {
+        self.steps.coils()
+    }
+
+    fn watch(&mut self, segments: &[Segment]) {
+        self.watched = segments.to_vec();
+        self.steps.watch(segments);
+    }
+
+    fn run(&mut self, ticks: u64) {
+        self.run_steps(ticks, |engine, steps| {
+            engine.run(steps);
+            false
+        });
+    }
+
+    fn run_until_change(&mut self, ticks: u64) -> bool {
+        let (before, end) = (self.watched_levels(), self.ticks().saturating_add(ticks));
+        while self.ticks() < end {
+            self.step();
+            // With the inputs given, the steps can go on without a look at each tick.
+            if self.watched_levels() == before {
+                self.steps.run_until_change((end - self.ticks()).saturating_mul(TICK));
+                self.finish_tick();
+            }
+            if self.watched_levels() != before {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// The delays are coils too, so this waits until no armature is on its way.
+    fn run_until_settled(&mut self, ticks: u64) -> bool {
+        self.run_steps(ticks, |engine, steps| engine.run_until_settled(steps))
+    }
+
+    fn fork(&self) -> Box<dyn Engine> {
+        Box::new(Self {
+            jittered: self.jittered.clone(),
+            steps: self.steps.fork(),
+            sets: self.sets.clone(),
+            watched: self.watched.clone(),
+        })
+    }
+}

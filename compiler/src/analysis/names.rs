@@ -1,0 +1,64 @@
+//! Segments and paths in the user's own words.
+
+use std::borrow::Cow;
+
+use relayc_runtime::{Netlist, Segment};
+use rustc_hash::FxHashMap;
+
+use super::Part;
+use super::why::Way;
+
+/// The paths of some segments, which are cheapest to look up all at once.
+pub struct Names<'a> {
+    netlist: &'a Netlist,
+    paths: FxHashMap<Segment, String>,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(netlist: &'a Netlist, segments: impl IntoIterator<Item = Segment>) -> Self {
+        let segments: Vec<_> = segments.into_iter().collect();
+        let paths = if segments.is_empty() { Vec::new() } else { netlist.segment_paths(&segments) };
+        let named = segments.into_iter().zip(paths).filter_map(|(it, path)| Some((it, path?)));
+        Self { netlist, paths: named.collect() }
+    }
+
+    /// Calls a segment by the name under which it was asked for.
+    pub fn rename(&mut self, segment: Segment, path: String) {
+        self.paths.insert(segment, path);
+    }
+
+    /// A private wire has none, and neither has a board's wire without a label.
+    pub fn path(&self, segment: Segment) -> Option<&str> {
+        self.paths.get(&segment).map(String::as_str)
+    }
+
+    /// The path, or else the segment's number, as in `#12`.
+    pub fn name(&self, segment: Segment) -> Cow<'_, str> {
+        self.path(segment).map_or_else(|| format!("#{}", segment.0).into(), Cow::from)
+    }
+
+    /// As in the language: `-[k]-`, `-[!k]-` or `->`.
+    pub fn link(&self, part: Part) -> String {
+        match part.contact(self.netlist.circuit()) {
+            Some(it) => {
+                format!("-[{}{}]-", if it.normally_closed { "!" } else { "" }, self.name(it.coil))
+            }
+            None => "->".to_owned(),
+        }
+    }
+
+    /// As a chain of links: `power -[a]- -[!b]- k -> y`. The middle of a long one is left out.
+    pub fn chain(&self, way: &Way) -> String {
+        const ENDS: usize = 8;
+        let mut words = vec![self.name(way.source).into_owned()];
+        for (index, hop) in way.hops.iter().enumerate() {
+            if index < ENDS || index + ENDS >= way.hops.len() {
+                words.push(self.link(hop.part));
+                words.extend(self.path(hop.to).map(str::to_owned));
+            } else if index == ENDS {
+                words.push(format!("… {} more …", way.hops.len() - 2 * ENDS));
+            }
+        }
+        words.join(" ")
+    }
+}

@@ -1,0 +1,140 @@
+//! Whether a Boolean formula can be true, and how.
+
+mod clauses;
+mod patterns;
+mod sweep;
+
+use std::time::Instant;
+
+use relayc_runtime::Segment;
+use relayc_runtime::logic::{Gate, Graph, Term, prune};
+use rustc_hash::FxHashSet;
+
+use clauses::Clauses;
+use patterns::Patterns;
+
+/// Settles most questions, in well under a second.
+const QUICK_CONFLICTS: u64 = 3_000;
+/// How many gates may be worked out, 64 inputs at a time, to try every input. It takes seconds, and
+/// decides small multipliers, on which a SAT solver takes hours.
+const MOST_EVALUATIONS: u64 = 1 << 30;
+
+pub enum Answer {
+    Never,
+    When(Model),
+    Unknown,
+}
+
+/// The [variables](variable) that are true.
+#[derive(Clone, Debug, Default)]
+pub struct Model(FxHashSet<Segment>);
+
+/// A new variable. It bears its own index as a name, which it keeps when gates are copied.
+pub fn variable(graph: &mut Graph) -> Term {
+    graph.add(Gate::Source(Segment(graph.gates().len() as u32)))
+}
+
+/// Copies `gates` into `graph`, with `leaf` for each coil and source. Gives a term's copy.
+pub fn copy(
+    graph: &mut Graph,
+    gates: &[Gate],
+    mut leaf: impl FnMut(&mut Graph, Gate) -> Term,
+) -> impl Fn(Term) -> Term + 'static {
+    let mut copies: Vec<Term> = Vec::with_capacity(gates.len());
+    for &gate in gates {
+        copies.push(match gate {
+            Gate::Coil(_) | Gate::Source(_) => leaf(graph, gate),
+            _ => graph.add(gate.map(|operand| operand.apply(copies[operand.index()]))),
+        });
+    }
+    move |term| term.apply(copies[term.index()])
+}
+
+/// A term, with only the gates that it rests on.
+pub struct Formula {
+    gates: Vec<Gate>,
+    goal: Term,
+}
+
+impl Formula {
+    pub fn new(graph: &Graph, mut goal: Term) -> Self {
+        Self { gates: prune(graph.gates().to_vec(), &mut [&mut goal]), goal }
+    }
+
+    /// Tries ever costlier methods. Only whether there is an answer depends on the time.
+    pub fn solve(&self, deadline: Instant) -> Answer {
+        let mut patterns = Patterns::new(self);
+        if let Some(model) = patterns.try_random() {
+            return Answer::When(model);
+        }
+        let mut clauses = Clauses::new(Some(deadline));
+        match clauses.solve(&self.gates, &[self.goal], QUICK_CONFLICTS) {
+            Answer::Unknown if patterns.cost_of_all() <= MOST_EVALUATIONS => {
+                patterns.try_all(deadline)
+            }
+            Answer::Unknown => sweep::solve(self, patterns, deadline),
+            answer => answer,
+        }
+    }
+
+    /// Gives up after a fixed amount of work, so the answer is the same on every machine.
+    pub fn solve_briefly(&self) -> Answer {
+        Clauses::new(None).solve(&self.gates, &[self.goal], QUICK_CONFLICTS)
+    }
+
+    /// Gives as many variables as it can their `usual` values, with the goal still true. It tries
+    /// each list whole, and then its halves.
+    pub fn simplify(&self, model: &mut Model, usual: &[(Term, bool)]) {
+        let mut tries = (MOST_EVALUATIONS as usize / 16 / self.gates.len()).max(1);
+        let odd = usual.iter().filter(|&&(variable, value)| model.has(variable) != value);
+        let odd: Vec<_> = odd.map(|&(variable, _)| variable).collect();
+        let (mut groups, mut patterns) = (vec![&odd[..]], Patterns::new(self));
+        while let Some(group) = groups.pop().filter(|_| tries > 0) {
+            tries -= 1;
+            group.iter().for_each(|&variable| model.flip(variable));
+            if !patterns.satisfies(model) {
+                group.iter().for_each(|&variable| model.flip(variable));
+                if group.len() > 1 {
+                    groups.extend(group.chunks(group.len().div_ceil(2)));
+                }
+            }
+        }
+    }
+
+    /// Whether the goal could depend on a variable.
+    pub fn reads(&self) -> impl Fn(Term) -> bool + use<> {
+        let read = Model(self.variables().collect());
+        move |variable| read.has(variable)
+    }
+
+    fn variables(&self) -> impl Iterator<Item = Segment> {
+        self.gates.iter().filter_map(|gate| match *gate {
+            Gate::Source(name) => Some(name),
+            _ => None,
+        })
+    }
+}
+
+impl Model {
+    /// `variable` is one that [`variable`] gave.
+    pub fn has(&self, variable: Term) -> bool {
+        self.0.contains(&Segment(variable.index() as u32))
+    }
+
+    /// The value of any term of `graph`.
+    pub fn values(&self, graph: &Graph) -> impl Fn(Term) -> bool + use<> {
+        let mut values = Vec::with_capacity(graph.gates().len());
+        for (index, gate) in graph.gates().iter().enumerate() {
+            let value = gate.evaluate(|operand| values[operand]);
+            values.push(value.unwrap_or_else(|| self.has(Term::of_gate(index))));
+        }
+        move |term| term.apply(values[term.index()])
+    }
+
+    fn flip(&mut self, variable: Term) {
+        let name = Segment(variable.index() as u32);
+        if !self.0.remove(&name) {
+            self.0.insert(name);
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! A circuit after some ticks, as formulas of its sources and of the state that it started in.
+
+use relayc_runtime::lists::Lists;
+use relayc_runtime::logic::{Gate, Graph, Logic, Term, TooTangled};
+use relayc_runtime::{Circuit, Segment};
+use rustc_hash::FxHashMap;
+
+/// One tick of a circuit. Gates with no loop behind them settle, and are then the same in every
+/// tick, so a deep circuit without memory is laid out once and not once a tick.
+pub struct Unroller {
+    logic: Logic,
+    /// The position among the logic's outputs of each coil, and each other segment that is wanted.
+    positions: FxHashMap<Segment, usize>,
+    /// For each gate that settles, from which tick on, and to what.
+    settled: Vec<Option<(u64, Term)>>,
+}
+
+/// What a formula rests on, besides the steady inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Leaf {
+    /// Whether a coil was powered before tick 0.
+    Start(Segment),
+    /// Whether a segment is a source in a tick.
+    Source(Segment, u64),
+}
+
+/// The gates that some segments need in each tick.
+pub struct Plan<'a> {
+    unroller: &'a Unroller,
+    wanted: Vec<Term>,
+    tick: u64,
+    /// Each with its tick, in an order in which they can be built.
+    gates: Vec<(u64, u32)>,
+}
+
+impl Unroller {
+    /// Only `inputs` and clocks can be sources, and only `wanted` and coils can be asked for.
+    pub fn new(
+        circuit: &Circuit,
+        inputs: &[Segment],
+        wanted: &[Segment],
+    ) -> Result<Self, TooTangled> {
+        let wanted = [&circuit.coils, wanted].concat();
+        let logic = Logic::new(circuit, inputs, &wanted)?;
+        let positions = wanted.into_iter().zip(0..).collect();
+        Ok(Self { settled: vec![None; logic.gates.len()], logic, positions })
+    }
+
+    /// Holds sources at these values in every tick. Plans must then be built in this `graph`.
+    pub fn hold(&mut self, graph: &mut Graph, steady: &FxHashMap<Segment, Term>) {
+        let count = self.logic.gates.len();
+        let edges = (0..count).flat_map(|gate| self.causes(gate).map(move |it| (it, gate as u32)));
+        let readers = Lists::new(count, edges);
+        let mut waiting: Vec<_> = (0..count).map(|gate| self.causes(gate).count() as u8).collect();
+        let mut ready: Vec<_> = (0..count).filter(|&gate| waiting[gate] == 0).rev().collect();
+        while let Some(index) = ready.pop() {
+            let settled = |term: Term| {
+                let (tick, gate) = self.settled[term.index()].expect("its causes came first");
+                (tick, term.apply(gate))
+            };
+            self.settled[index] = Some(match self.logic.gates[index] {
+                Gate::Source(segment) => match steady.get(&segment) {
+                    Some(&value) => (0, value),
+                    None => continue,
+                },
+                Gate::Coil(coil) => {
+                    let (tick, value) = settled(self.output(coil));
+                    (tick + 1, value)
+                }
+                gate => {
+                    let tick = gate.operands().iter().map(|&operand| settled(operand).0).max();
+                    (tick.unwrap_or(0), graph.add(gate.map(|operand| settled(operand).1)))
+                }
+            });
+            for &reader in &readers[index] {
+                waiting[reader as usize] -= 1;
+                if waiting[reader as usize] == 0 {
+                    ready.push(reader as usize);
+                }
+            }
+        }
+    }
+
+    /// The tick from which `segment` depends on the steady inputs alone, if its formula shows one.
+    pub fn settling_tick(&self, segment: Segment) -> Option<u64> {
+        self.settled[self.output(segment).index()].map(|(tick, _)| tick)
+    }
+
+    /// For `segments` in `tick`. `None` if they would take more than `most_gates`.
+    pub fn plan(&self, segments: &[Segment], tick: u64, most_gates: usize) -> Option<Plan<'_>> {
+        let wanted: Vec<_> = segments.iter().map(|&segment| self.output(segment)).collect();
+        let mut unvisited: Vec<_> = wanted.iter().map(|term| term.index()).collect();
+        let (mut gates, mut last_needed) = (Vec::new(), FxHashMap::default());
+        for now in (0..=tick).rev() {
+            let (first, mut earlier) = (gates.len(), Vec::new());
+            while let Some(gate) = unvisited.pop() {
+                if self.settled_by(gate, now).is_none()
+                    && last_needed.insert(gate, now) != Some(now)
+                {
+                    gates.push((now, gate as u32));
+                    let is_coil = matches!(self.logic.gates[gate], Gate::Coil(_));
+                    if is_coil { &mut earlier } else { &mut unvisited }.extend(self.causes(gate));
+                }
+                if gates.len() > most_gates {
+                    return None;
+                }
+            }
+            gates[first..].sort_unstable_by(|a, b| b.cmp(a));
+            unvisited = earlier;
+            if unvisited.is_empty() {
+                break;
+            }
+        }
+        gates.reverse();
+        Some(Plan { unroller: self, wanted, tick, gates })
+    }
+
+    fn output(&self, segment: Segment) -> Term {
+        self.logic.outputs[self.positions[&segment]]
+    }
+
+    /// A gate's operands, or for a coil the gate that powered it a tick before.
+    fn causes(&self, gate: usize) -> impl Iterator<Item = usize> + Clone {
+        let gate = &self.logic.gates[gate];
+        let feed = if let Gate::Coil(coil) = *gate { Some(self.output(coil)) } else { None };
+        gate.operands().iter().copied().chain(feed).map(Term::index)
+    }
+
+    fn settled_by(&self, gate: usize, tick: u64) -> Option<Term> {
+        self.settled[gate].filter(|&(from, _)| from <= tick).map(|(_, value)| value)
+    }
+}
+
+impl Plan<'_> {
+    /// The formula of each segment. Each leaf is asked for once, and sources in the order of ticks.
+    pub fn build(
+        &self,
+        graph: &mut Graph,
+        mut leaf: impl FnMut(&mut Graph, Leaf) -> Term,
+    ) -> Vec<Term> {
+        let unroller = self.unroller;
+        // Only a tick and the one before it are needed at a time.
+        let mut built: [FxHashMap<usize, Term>; 2] = Default::default();
+        let value = |built: &[FxHashMap<usize, Term>; 2], term: Term, tick: u64| {
+            let settled = unroller.settled_by(term.index(), tick);
+            term.apply(settled.unwrap_or_else(|| built[tick as usize % 2][&term.index()]))
+        };
+        for &(tick, index) in &self.gates {
+            let term = match unroller.logic.gates[index as usize] {
+                Gate::Source(segment) => leaf(graph, Leaf::Source(segment, tick)),
+                Gate::Coil(coil) if tick == 0 => leaf(graph, Leaf::Start(coil)),
+                Gate::Coil(coil) => value(&built, unroller.output(coil), tick - 1),
+                gate => graph.add(gate.map(|operand| value(&built, operand, tick))),
+            };
+            built[tick as usize % 2].insert(index as usize, term);
+        }
+        self.wanted.iter().map(|&term| value(&built, term, self.tick)).collect()
+    }
+
+    pub fn leaves(&self) -> impl Iterator<Item = Leaf> {
+        self.gates.iter().filter_map(|&(tick, gate)| {
+            match self.unroller.logic.gates[gate as usize] {
+                Gate::Source(segment) => Some(Leaf::Source(segment, tick)),
+                Gate::Coil(coil) if tick == 0 => Some(Leaf::Start(coil)),
+                _ => None,
+            }
+        })
+    }
+}

@@ -1,0 +1,158 @@
+//! Labels as ports, buses and clocks.
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use relayc_runtime::{Bus, Name, Pattern, Place, Signal, SignalKind, TooLarge, Wire};
+
+use super::WordKind;
+use super::compile::Assembly;
+use super::words::{is_number, name_and_indices};
+use crate::elaborate::{clock_pattern, declared_twice};
+use crate::session::FileScope;
+use crate::syntax::ast::Ident;
+use crate::{Diagnostic, Fault, listed, syntax};
+
+/// A bus with gaps takes memory for bits that are not drawn, so a slip must not make it huge.
+const WIDEST_BUS: u64 = 1 << 20;
+
+struct Label {
+    indices: Vec<u32>,
+    wire: Wire,
+    place: Place,
+}
+
+/// Declares the ports in reading order, and the clocks.
+pub(super) fn declare(assembly: &mut Assembly) -> Result<(), TooLarge> {
+    let board = assembly.board;
+    let mut by_name = IndexMap::<&str, Vec<Label>>::new();
+    for word in board.words.iter().filter(|word| word.kind == WordKind::Label) {
+        let (name, indices) = name_and_indices(board.text(word.place));
+        let label = Label { indices, wire: assembly.wire(word.position), place: word.place };
+        by_name.entry(name).or_default().push(label);
+    }
+    let mut single_wires = IndexMap::from([("power", Wire::POWER)]);
+    for (name, pattern) in clocks(assembly) {
+        let wire = assembly.builder.wire()?;
+        if single_wires.insert(name.name.as_str(), wire).is_some() {
+            let first = assembly.builder.chip().families.get(&name.name);
+            assembly
+                .report(declared_twice(name, first.map_or(name.place, |it| it.members[0].place)));
+            continue;
+        }
+        if !by_name.contains_key(name.name.as_str()) {
+            assembly.report(unused_clock(name));
+        }
+        assembly.builder.clock(wire, pattern, name.place);
+        let signal =
+            Signal { kind: SignalKind::Clock, shape: [].into_iter().collect(), wires: wire.into() };
+        declare_signal(assembly, name.name, signal, name.place);
+    }
+    for (name, labels) in by_name.into_iter().filter(|(name, _)| !is_number(name)) {
+        match single_wires.get(name) {
+            Some(&wire) => join_to_single_wire(assembly, name, wire, &labels),
+            None => declare_port(assembly, name, &labels)?,
+        }
+    }
+    Ok(())
+}
+
+fn clocks(assembly: &mut Assembly) -> Vec<(Ident, Pattern)> {
+    let Assembly { compiler, module, board, .. } = assembly;
+    let lines = board.statements().filter(|line| board.text(line.place).starts_with("clock"));
+    let clocks = lines.filter_map(|line| {
+        let (text, range) = (&board.text, line.place.range());
+        let clock =
+            syntax::parse_clock_in(text, range, board.file, &mut compiler.diagnostics).ok()?;
+        let pattern = clock_pattern(&mut FileScope::new(compiler, *module), &clock);
+        Some((clock.name, compiler.reported(pattern).ok()?))
+    });
+    clocks.collect()
+}
+
+fn join_to_single_wire(assembly: &mut Assembly, name: &str, wire: Wire, labels: &[Label]) {
+    for label in labels {
+        assembly.builder.join(wire, label.wire);
+        if !label.indices.is_empty() {
+            let what = if wire == Wire::POWER { "the supply" } else { "a clock" };
+            assembly.report(
+                Diagnostic::error("mixed_label", format!("`{name}` is {what}, and not a bus"))
+                    .label(label.place, "this has an index")
+                    .help("leave the index out, or give the bus another name"),
+            );
+        }
+    }
+}
+
+fn declare_port(assembly: &mut Assembly, name: &str, labels: &[Label]) -> Result<(), TooLarge> {
+    let shape = match shape(name, labels) {
+        Ok(shape) => shape,
+        Err(fault) => {
+            assembly.report(fault);
+            return Ok(());
+        }
+    };
+    let wires: Bus = assembly.builder.wires(shape.iter().product::<u32>().into())?;
+    let bits = labels.iter().map(|label| {
+        let bit = bit_at(&label.indices, &shape).expect("the shape holds every label");
+        assembly.builder.join(wires.at(bit), label.wire);
+        bit
+    });
+    let bits: Vec<u32> = bits.sorted().dedup().collect();
+    let port = Signal { kind: SignalKind::Inout, shape: shape.into(), wires };
+    if bits.len() < port.wires.width() as usize {
+        let missing = (0..port.wires.width()).filter(|bit| bits.binary_search(bit).is_err());
+        let missing = listed(missing.map(|bit| port.bit_name(name, bit)));
+        let highest = labels.iter().max_by_key(|label| &label.indices).unwrap_or(&labels[0]);
+        assembly.report(
+            Diagnostic::warning("missing_index", format!("the bus `{name}` lacks {missing}"))
+                .label(highest.place, "it runs from 0 up to this")
+                .help("number its labels from 0 without gaps; a missing bit joins nothing"),
+        );
+    }
+    declare_signal(assembly, name.into(), port, labels[0].place);
+    Ok(())
+}
+
+fn declare_signal(assembly: &mut Assembly, name: Name, signal: Signal, place: Place) {
+    let Signal { kind, shape, wires } = signal;
+    let declared = assembly.builder.signal(name, &[], kind, &shape, wires, place);
+    declared.expect("clocks and labels come first, and each name once");
+}
+
+/// The smallest array that holds every label of one name.
+fn shape(name: &str, labels: &[Label]) -> Result<Vec<u32>, Fault> {
+    let mut shape = vec![1; labels[0].indices.len()];
+    for label in labels {
+        if label.indices.len() != shape.len() {
+            let message = format!("the labels `{name}` differ in their number of indices");
+            return Err(Diagnostic::error("mixed_label", message)
+                .label(label.place, format!("this has {}", label.indices.len()))
+                .label(labels[0].place, format!("this has {}", shape.len()))
+                .help("a name is one wire or one bus: index them all alike, or rename one"));
+        }
+        for (length, index) in shape.iter_mut().zip(&label.indices) {
+            *length = index.saturating_add(1).max(*length);
+        }
+        if shape.iter().fold(1, |bits: u64, &it| bits.saturating_mul(it.into())) > WIDEST_BUS {
+            let message = format!("a bus on a board may have at most {WIDEST_BUS} bits");
+            return Err(Diagnostic::error("bus_limit", message)
+                .label(label.place, "this index takes it past the limit")
+                .help("number its labels from 0"));
+        }
+    }
+    Ok(shape)
+}
+
+/// Which bit of an array has these indices, if any has.
+pub(super) fn bit_at(indices: &[u32], shape: &[u32]) -> Option<u32> {
+    let mut steps = indices.iter().zip(shape);
+    let bit =
+        steps.try_fold(0, |bit, (index, length)| (index < length).then(|| bit * length + index));
+    bit.filter(|_| indices.len() == shape.len())
+}
+
+fn unused_clock(Ident { name, place }: Ident) -> Fault {
+    Diagnostic::warning("unused", format!("the clock `{name}` feeds nothing"))
+        .label(place, "no label has this name")
+        .help(format!("write `{name}` at the end of a wire"))
+}

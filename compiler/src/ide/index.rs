@@ -1,0 +1,204 @@
+//! Every declared name, and every place that mentions it.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use relayc_runtime::{Chip, Name, Place, SignalKind};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::touches;
+
+#[derive(Default)]
+pub struct Index {
+    symbols: Vec<Symbol>,
+    /// In the order of their places, declarations included.
+    pub(super) mentions: Vec<Mention>,
+    /// Where a file names another, and the number of that.
+    pub(super) uses: Vec<(Place, u32)>,
+    /// The chips and constants that each file defines or uses.
+    pub(super) globals: FxHashMap<u32, Names>,
+    /// The ports, wires and instances of each chip.
+    pub(super) members: FxHashMap<SymbolId, Names>,
+    /// In the order of their places.
+    pub(super) bodies: Vec<Body>,
+}
+
+pub(super) type Names = IndexMap<Name, SymbolId, FxBuildHasher>;
+
+/// A chip, a test or a board.
+pub(super) struct Body {
+    pub place: Place,
+    /// The chip whose wires it can name.
+    pub chip: Option<SymbolId>,
+    pub is_test: bool,
+    /// Parameters, constants and variables, each with the place in which it is known.
+    pub locals: IndexMap<Name, Vec<(Place, SymbolId)>, FxBuildHasher>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SymbolId(u32);
+
+pub struct Symbol {
+    pub name: Name,
+    pub kind: Kind,
+    /// Of the name.
+    pub place: Place,
+    /// Of the whole declaration.
+    pub extent: Place,
+    /// The declaration in short, such as `in a[N]`.
+    pub signature: String,
+    /// The chip of an instance, or what a name given by `as` stands for.
+    pub target: Option<SymbolId>,
+    /// The chip that it is a member of.
+    pub owner: Option<SymbolId>,
+    /// Its shape in some of the chips that were built, such as `[8]` in `Adder<8>`.
+    pub(super) widths: Vec<(String, Vec<u32>)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Chip,
+    Test,
+    Constant,
+    Parameter,
+    Variable,
+    Instance,
+    Signal(SignalKind),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Mention {
+    pub place: Place,
+    pub symbol: SymbolId,
+    pub(super) role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Role {
+    /// The `a` that is short for `a: a`, as the wire. It comes first, so a cursor there means this.
+    ShortWire,
+    /// The same, as the port.
+    ShortPort,
+    /// Found among the names that are known at its place.
+    Plain,
+    /// Found elsewhere: after a dot, before a colon or in a `use`.
+    Qualified,
+    /// A word that looks like the name, in a drawing or in text that did not parse.
+    Guessed,
+}
+
+impl std::ops::Index<SymbolId> for Index {
+    type Output = Symbol;
+
+    fn index(&self, id: SymbolId) -> &Symbol {
+        &self.symbols[id.0 as usize]
+    }
+}
+
+impl std::ops::IndexMut<SymbolId> for Index {
+    fn index_mut(&mut self, id: SymbolId) -> &mut Symbol {
+        &mut self.symbols[id.0 as usize]
+    }
+}
+
+impl Index {
+    pub(super) fn add(&mut self, symbol: Symbol) -> SymbolId {
+        self.symbols.push(symbol);
+        SymbolId(self.symbols.len() as u32 - 1)
+    }
+
+    pub fn mention_at(&self, at: Place) -> Option<&Mention> {
+        let before = |it: &Mention| (it.place.file, it.place.end) < (at.file, at.start);
+        self.mentions.get(self.mentions.partition_point(before)).filter(|it| touches(it.place, at))
+    }
+
+    pub fn mentions_of(&self, symbol: SymbolId) -> impl Iterator<Item = &Mention> + Clone {
+        self.mentions.iter().filter(move |mention| mention.symbol == symbol)
+    }
+
+    /// The chips, constants and tests that `file` declares.
+    pub fn outline(&self, file: u32) -> Vec<SymbolId> {
+        let is_item = |&id: &SymbolId| {
+            let Symbol { kind, name, place, target, .. } = self[id];
+            let is_outermost =
+                matches!(kind, Kind::Chip | Kind::Test) || self.global(file, name) == Some(id);
+            place.file == file && target.is_none() && is_outermost
+        };
+        let mut items: Vec<_> =
+            (0..self.symbols.len() as u32).map(SymbolId).filter(is_item).collect();
+        items.sort_by_key(|&item| self[item].place);
+        items
+    }
+
+    /// The ports, wires and named instances of a chip, or of an instance's chip.
+    pub fn members_of(&self, symbol: SymbolId) -> impl Iterator<Item = SymbolId> {
+        let members = self.members.get(&self.chip_of(symbol)).into_iter().flat_map(Names::values);
+        members.copied().filter(|&member| self[member].kind != Kind::Chip)
+    }
+
+    pub(super) fn member(&self, symbol: SymbolId, name: Name) -> Option<SymbolId> {
+        self.members.get(&self.chip_of(symbol))?.get(&name).copied()
+    }
+
+    pub(super) fn chip_of(&self, symbol: SymbolId) -> SymbolId {
+        std::iter::successors(Some(symbol), |&it| self[it].target).last().unwrap_or(symbol)
+    }
+
+    /// The symbol itself, or the one that `as` gave another name.
+    pub(super) fn original(&self, symbol: SymbolId) -> &Symbol {
+        &self[if self[symbol].kind == Kind::Instance { symbol } else { self.chip_of(symbol) }]
+    }
+
+    pub(super) fn global(&self, file: u32, name: Name) -> Option<SymbolId> {
+        self.globals.get(&file)?.get(&name).copied()
+    }
+
+    pub(super) fn body_at(&self, at: Place) -> Option<&Body> {
+        let after = |body: &Body| (body.place.file, body.place.start) <= (at.file, at.start);
+        let last = self.bodies[..self.bodies.partition_point(after)].last();
+        last.filter(|body| touches(body.place, at))
+    }
+
+    /// What `name` means at `at`.
+    pub(super) fn look_up(&self, name: Name, at: Place) -> Option<SymbolId> {
+        self.look_up_in(self.body_at(at), name, at)
+    }
+
+    pub(super) fn look_up_in(
+        &self,
+        body: Option<&Body>,
+        name: Name,
+        at: Place,
+    ) -> Option<SymbolId> {
+        let inside = body.and_then(|body| {
+            let locals = body.locals.get(&name).into_iter().flatten();
+            let local = locals.rev().find(|(scope, _)| touches(*scope, at));
+            local.map(|&(_, local)| local).or_else(|| self.member(body.chip?, name))
+        });
+        inside.or_else(|| self.global(at.file, name))
+    }
+
+    /// Notes the shapes that the signals have in `chips` and in all the chips inside them.
+    pub(super) fn note_widths(&mut self, mut chips: Vec<Arc<Chip>>) {
+        const SHOWN: usize = 4;
+        let mut seen: FxHashSet<_> = chips.iter().map(Arc::as_ptr).collect();
+        chips.reverse();
+        let mut noted = FxHashSet::default();
+        while let Some(chip) = chips.pop() {
+            let inner = chip.children.iter().map(|child| &child.chip);
+            chips.extend(inner.filter(|inner| seen.insert(Arc::as_ptr(inner))).cloned());
+            for family in chip.families.values() {
+                let member = &family.members[0];
+                let declaration =
+                    self.mention_at(Place { end: member.place.start, ..member.place });
+                if let (Some(signal), Some(&Mention { symbol, .. })) =
+                    (member.signal(), declaration)
+                    && self[symbol].widths.len() < SHOWN
+                    && noted.insert((symbol, signal.shape.clone()))
+                {
+                    self[symbol].widths.push((chip.name.clone(), signal.shape.to_vec()));
+                }
+            }
+        }
+    }
+}
