@@ -1,6 +1,9 @@
 //! The files that relayc reads and writes besides source.
 
+mod circuits;
 mod images;
+mod soldering;
+mod stored;
 
 use std::path::Path;
 

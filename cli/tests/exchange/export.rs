@@ -1,0 +1,139 @@
+//! Both styles of Verilog under Icarus, against the reference engine.
+
+use std::fmt::Write;
+
+use itertools::Itertools;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+use crate::harness::{Change, Folder, Random, assert_same, random_bits, seeded};
+
+const STYLES: [&str; 2] = ["logic", "switch"];
+const STEP: &str = "tick = 1; #1 tick = 0;";
+
+/// Gives the logic style's text.
+fn compare(
+    source: &str,
+    wiring: &str,
+    changes: &[Change],
+    watched: &[&str],
+    ticks: usize,
+) -> String {
+    let folder = Folder::with("x.relay", source);
+    let expected = folder.relays(&["x.relay", "--engine=reference"], changes, watched, ticks);
+    for style in STYLES {
+        folder.run("relayc", &["build", "x.relay", "--style", style, "-o", &format!("{style}.v")]);
+        let wiring = format!("reg tick = 0; {wiring}");
+        let found = folder.icarus(&format!("{style}.v"), (&wiring, STEP), changes, watched, ticks);
+        assert_same(&found, &expected, &format!("the {style} style of\n{source}"));
+    }
+    folder.read("logic.v")
+}
+
+/// Anything to anything: sneak paths, loops of diodes, oscillators, and sources that are fed back.
+fn mesh(random: &mut Random, ports: &str, mut wires: Vec<String>, parts: usize) -> String {
+    let mut source = format!("chip Main({ports}) {{\n");
+    let runs = [(); 2].map(|()| random.random_range(1..5));
+    writeln!(source, "clock c(low: {}, high: {}); clock d(\"1101000\");", runs[0], runs[1])
+        .unwrap();
+    for wire in wires.iter().filter(|_| random.random_bool(0.3)) {
+        writeln!(source, "preset {wire} = 1;").unwrap();
+    }
+    wires.extend(["power", "c", "d"].map(str::to_owned));
+    let diodes = random.random_range(0.0..0.5);
+    for _ in 0..parts {
+        let [a, b, coil] = [(); 3].map(|()| wires.choose(random).unwrap());
+        let sense = ["", "!"].choose(random).unwrap();
+        let link =
+            if random.random_bool(diodes) { "->".into() } else { format!("-[{sense}{coil}]-") };
+        writeln!(source, "{a} {link} {b};").unwrap();
+    }
+    source + "}\n"
+}
+
+fn bits(bus: &str, width: usize) -> impl Iterator<Item = String> {
+    (0..width).map(move |bit| format!("{bus}[{bit}]"))
+}
+
+fn random_changes(random: &mut Random, port: &str, width: usize, ticks: usize) -> Vec<Change> {
+    (0..ticks).map(|tick| Change::new(tick, port, random_bits(random, width))).collect()
+}
+
+#[test]
+#[ignore = "needs Icarus"]
+fn random_meshes_match() {
+    let mut flooded = 0;
+    for seed in 0..60 {
+        let random = &mut seeded(seed);
+        let width = if seed % 6 == 0 { 250 } else { random.random_range(2..30) };
+        let parts = width * random.random_range(10..26) / 10;
+        let wires = bits("a", 3).chain(bits("y", width)).collect();
+        let source = mesh(random, &format!("in a[3], out y[{width}]"), wires, parts);
+        let wiring = "reg [2:0] a; Main dut (.a(a), .tick(tick));";
+        let logic = compare(&source, wiring, &random_changes(random, "a", 3, 30), &["y"], 30);
+        flooded += usize::from(logic.contains("function"));
+    }
+    assert!(flooded > 0, "no mesh was too dense for a formula");
+}
+
+#[test]
+#[ignore = "needs Icarus"]
+fn inout_ports_are_sources_and_show_power() {
+    let source = "chip Main(inout a, inout b, inout c, inout d, out y) {
+        b = a;  c -[b]- d;  y = c ^ a;
+    }";
+    let wiring = "reg a, b, c, d;
+        wire pin_a = a ? 1'b1 : 1'bz, pin_b = b ? 1'b1 : 1'bz;
+        Main dut (.a(pin_a), .b(pin_b), .c_set(c), .d_set(d), .tick(tick));";
+    let (ports, random) = (["a", "b", "c", "d"], &mut seeded(0));
+    let changes = ports.iter().flat_map(|port| random_changes(random, port, 1, 100)).collect_vec();
+    compare(source, wiring, &changes, &["a", "b", "c", "d", "y"], 100);
+}
+
+const AWKWARD_NAMES: &str = "chip module(in tick, in tick_, in input, in α, in u03b1, out reg[2]) {
+    lamp logic;  logic = tick;  reg = [α, u03b1] & input & tick_ & logic;
+}";
+
+#[test]
+fn names_stay_apart() {
+    let folder = Folder::with("x.relay", AWKWARD_NAMES);
+    folder.run("relayc", &["build", "x.relay", "-o", "x.v"]);
+    let text = folder.read("x.v");
+    let header = text.lines().skip(2).take(8).map(str::trim).join("|");
+    let expected = "module \\module  (|input wire tick,|input wire tick_,|input wire \\input ,|\
+        input wire u03b1_,|input wire u03b1,|output wire [1:0] \\reg ,|input wire tick__";
+    assert_eq!(header, expected);
+}
+
+#[test]
+#[ignore = "needs Icarus and Yosys"]
+fn other_tools_take_the_export() {
+    let wires = bits("y", 14).collect();
+    let dense = mesh(&mut seeded(1), "out y[14], inout z", wires, 150);
+    for source in [AWKWARD_NAMES, "chip Empty() {}", "chip Pin(inout a) { a = !a; }", &dense] {
+        let folder = Folder::with("x.relay", source);
+        for style in STYLES.into_iter().rev() {
+            folder.run("relayc", &["build", "x.relay", "--style", style, "-o", "x.v"]);
+            for standard in ["-g2001", "-g2012"] {
+                folder.run("iverilog", &[standard, "x.v"]);
+            }
+        }
+        folder.run("yosys", &["-q", "-p", "synth -noabc; check -assert", "x.v"]);
+    }
+}
+
+#[test]
+fn a_memory_on_a_two_way_bus_grows_with_its_size() {
+    let length = |words: u32| {
+        let source = format!(
+            "chip Main(in select[{words}], in a[8], out bus[8]) {{
+                a -> bus;
+                for i in 0..{words} {{ wire cell[8];  cell = cell;  bus -[select[i]]- cell; }}
+            }}"
+        );
+        let folder = Folder::with("x.relay", source);
+        folder.run("relayc", &["build", "x.relay", "-o", "x.v"]);
+        folder.read("x.v").len()
+    };
+    assert!(length(1024) < 20 * length(64));
+}

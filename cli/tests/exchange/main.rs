@@ -1,0 +1,6 @@
+//! Imports and the Verilog export, against Icarus and against direct evaluation.
+
+mod aiger;
+mod export;
+mod harness;
+mod yosys;

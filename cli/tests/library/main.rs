@@ -1,0 +1,49 @@
+//! The standard library and the examples, through the command line.
+
+mod computer;
+mod hack;
+mod reference;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
+}
+
+fn relayc(arguments: &[&str]) -> Output {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_relayc"));
+    command.current_dir(root()).args(arguments).output().unwrap()
+}
+
+/// Runs a command that must succeed with no warning, and gives what it printed.
+fn succeed(arguments: &[&str]) -> String {
+    let Output { status, stdout, stderr } = relayc(arguments);
+    let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert!(status.success() && !stderr.contains("warning"), "{stdout}{stderr}");
+    stdout
+}
+
+/// Runs each of `bodies` as a test of `chip`, which `file` defines.
+fn pass(file: &str, chip: &str, bodies: impl IntoIterator<Item = String>) {
+    let name = chip.split('<').next().unwrap();
+    let mut source = format!("use {:?}::{{{name}}};\n", root().join(file));
+    for (number, body) in bodies.into_iter().enumerate() {
+        source += &format!("test \"{number}\" for {chip} {{\n{body}}}\n");
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("generated.relay");
+    fs::write(&path, source).unwrap();
+    succeed(&["test", path.to_str().unwrap()]);
+}
+
+#[test]
+fn every_chip_and_example_passes_its_tests() {
+    succeed(&["test", "stdlib/chips", "examples"]);
+}
+
+#[test]
+fn no_chip_or_example_gives_a_warning() {
+    succeed(&["check", "stdlib/chips", "examples"]);
+}
