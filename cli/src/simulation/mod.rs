@@ -61,6 +61,7 @@ impl Simulation<'_> {
     fn start_with(&self, start: impl FnOnce(&[Segment]) -> Box<dyn Engine>) -> Box<dyn Engine> {
         let mut engine = start(&Vec::from_iter(self.inputs.iter().map(|input| input.segment)));
         self.presets.iter().for_each(|&(segment, powered)| engine.preset(segment, powered));
+        engine.foresee(self.ticks.filter(|_| self.until.is_none()).unwrap_or(0));
         engine
     }
 

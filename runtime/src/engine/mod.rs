@@ -8,7 +8,7 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 
 use crate::{Circuit, Segment};
-pub use fast::{MethodKind, start_in_turns};
+pub use fast::{MethodKind, StepperKind, start_in_turns};
 
 /// Every engine gives the same result, for every segment in every tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,6 +54,9 @@ pub trait Engine: Send {
 
     /// Chooses the segments that [`Engine::run_until_change`] looks at, in place of any before.
     fn watch(&mut self, segments: &[Segment]);
+
+    /// A hint that at least so many more ticks will be run, which may be worth preparing for.
+    fn foresee(&mut self, _ticks: u64) {}
 
     fn run(&mut self, ticks: u64);
 

@@ -58,5 +58,6 @@ pub fn moving_coils(engine: &dyn Engine, circuit: &Circuit, period: u64) -> Vec<
         engine.step();
         moved.union_with(&(&engine.coils() ^ &first));
     }
-    moved.ones().map(|coil| circuit.coils[coil]).collect()
+    // An engine may keep coils of its own after the circuit's.
+    moved.ones().filter_map(|coil| circuit.coils.get(coil).copied()).collect()
 }

@@ -19,6 +19,24 @@ pub(crate) const VARIABLES: [u64; MOST_VARIABLES] = [
     0xffff_ffff_0000_0000,
 ];
 
+/// A gate's variables, each hashed to one bit. It shows at once that most large cones are too wide.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Support(u32);
+
+impl Support {
+    /// Of the gate at `index`, given those of the gates before it.
+    pub fn of(gate: &Gate, index: usize, earlier: impl Fn(usize) -> Self) -> Self {
+        match gate.operands() {
+            [] => Self(u32::from(index > 0) << ((index as u32).wrapping_mul(0x9e37_79b9) >> 27)),
+            operands => Self(operands.iter().fold(0, |bits, it| bits | earlier(it.index()).0)),
+        }
+    }
+
+    pub fn may_fit_a_table(self) -> bool {
+        self.0.count_ones() as usize <= MOST_VARIABLES
+    }
+}
+
 type Indices = SmallVec<[u32; 16]>;
 
 /// It starts as some gates, and grows downwards as its leaves are opened.
@@ -34,6 +52,26 @@ impl<'a> Cone<'a> {
         let mut cone = Self { gates, leaves: Indices::new(), inner: Indices::new() };
         cone.add_leaves(tips);
         cone
+    }
+
+    /// All that lies under `term`, if that is little and has few enough variables for a table.
+    pub fn whole(gates: &'a [Gate], term: Term) -> Option<Self> {
+        const MOST_GATES: usize = 64;
+        let mut cone = Self::new(gates, &[]);
+        let mut unseen = SmallVec::<[Term; 32]>::from_elem(term, 1);
+        while let Some(term) = unseen.pop() {
+            if cone.lacks(term) {
+                let operands = gates[term.index()].operands();
+                let list = if operands.is_empty() { &mut cone.leaves } else { &mut cone.inner };
+                list.push(term.index() as u32);
+                if cone.leaves.len() > MOST_VARIABLES || cone.inner.len() > MOST_GATES {
+                    return None;
+                }
+                unseen.extend_from_slice(operands);
+            }
+        }
+        cone.inner.sort_unstable();
+        Some(cone)
     }
 
     /// Of the leaves that are `allowed`, the one that adds the fewest, and how many there would

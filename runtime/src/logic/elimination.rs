@@ -4,6 +4,7 @@ use fixedbitset::FixedBitSet;
 
 use super::mesh::{Mesh, Neighbour};
 use super::networks::Network;
+use super::rebuild::Rebuilder;
 use super::{Gate, Graph, Member, Tangle, Term};
 use crate::{Circuit, Segment};
 
@@ -28,7 +29,10 @@ pub(super) struct Eliminator<'a> {
     values: Vec<Term>,
     /// The variable for each coil, or false if there is none yet.
     coils: Vec<Term>,
+    /// The segments that are wanted or feed a diode, and with them those that they are fed from.
+    read: FixedBitSet,
     needed: FixedBitSet,
+    rebuilder: Rebuilder,
     /// Each segment's node in the mesh of its network.
     nodes: Vec<u32>,
     mesh: Mesh,
@@ -65,7 +69,9 @@ impl<'a> Eliminator<'a> {
             graph,
             values,
             coils,
+            read: needed.clone(),
             needed,
+            rebuilder: Rebuilder::default(),
             nodes: vec![0; count],
             mesh: Mesh::default(),
             removed: Vec::new(),
@@ -170,7 +176,11 @@ impl<'a> Eliminator<'a> {
                 let fed = self.graph.and(inwards, self.values[segments[node as usize].index()]);
                 powered = self.graph.or(powered, fed);
             }
-            self.values[segments[node as usize].index()] = powered;
+            let segment = segments[node as usize].index();
+            self.values[segment] = match self.read[segment] {
+                true => self.rebuilder.rebuild(&mut self.graph, powered),
+                false => powered,
+            };
         }
     }
 }

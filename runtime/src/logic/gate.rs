@@ -64,7 +64,7 @@ impl Term {
     pub const TRUE: Self = Self(1);
 
     /// The gate at this index, as it is.
-    pub fn of_gate(index: usize) -> Self {
+    pub const fn of_gate(index: usize) -> Self {
         Self((index as u32) << 1)
     }
 

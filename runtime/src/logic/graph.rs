@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::cone::surely_equal;
-use super::{Gate, Term};
+use super::{Gate, Support, Term};
 
 /// A growing list of gates, each after its operands.
 #[derive(Clone, Debug)]
@@ -20,6 +20,7 @@ struct Note {
     /// The first gate to have this one as its latest operand. Most gates are
     /// found here, which spares a large circuit the cache misses of the hash table.
     first_reader: u32,
+    support: Support,
 }
 
 impl Default for Graph {
@@ -99,6 +100,10 @@ impl Graph {
         a == b || self.samples(a) == self.samples(b) && surely_equal(&self.gates, a, b)
     }
 
+    pub(super) fn support(&self, term: Term) -> Support {
+        self.notes[term.index()].support
+    }
+
     /// What `term` comes to while `fact` is true.
     fn assuming(&self, fact: Term, term: Term) -> Term {
         match self.gates[term.index()] {
@@ -169,8 +174,9 @@ impl Graph {
     }
 
     fn push(&mut self, gate: Gate, samples: u64) -> Term {
+        let support = Support::of(&gate, self.gates.len(), |index| self.notes[index].support);
         self.gates.push(gate);
-        self.notes.push(Note { samples, first_reader: 0 });
+        self.notes.push(Note { samples, first_reader: 0, support });
         Term::of_gate(self.gates.len() - 1)
     }
 }

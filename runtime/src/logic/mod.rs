@@ -9,8 +9,9 @@ mod gate;
 mod graph;
 mod mesh;
 mod networks;
+mod rebuild;
 
-pub(crate) use cone::{Cone, MOST_VARIABLES, VARIABLES};
+pub(crate) use cone::{Cone, MOST_VARIABLES, Support, VARIABLES};
 pub use gate::{Gate, Term, prune};
 pub use graph::Graph;
 

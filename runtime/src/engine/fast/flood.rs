@@ -36,6 +36,10 @@ impl Method for Reference {
         stopped.then_some(self.ticks - start)
     }
 
+    fn least_ticks(&self) -> u64 {
+        1
+    }
+
     fn powered(&mut self, segment: Segment) -> Option<bool> {
         Some(Engine::powered(self, segment))
     }

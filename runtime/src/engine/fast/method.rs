@@ -1,48 +1,55 @@
 //! What the fast engine asks of each of its methods.
 
-use std::sync::Arc;
-
 use fixedbitset::FixedBitSet;
 
-use super::events::Events;
-use super::model::Model;
+use super::machine::StepperKind::{self, Events, Packed, Sweep};
 use crate::Segment;
-use crate::engine::reference::Reference;
 
-/// A way to run a circuit. They are tried in this order.
+/// A way to run a circuit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum MethodKind {
     /// The reference engine, for short runs and dense meshes.
     #[default]
     Flood,
-    /// Looks only at what changes.
-    Events,
+    /// A tick in each step.
+    Ticks(StepperKind),
+    /// A whole period of the clock in each step.
+    Leaps(StepperKind),
 }
 
 impl MethodKind {
-    pub const ALL: [Self; 2] = [Self::Flood, Self::Events];
+    /// In the order in which they are tried.
+    pub const ALL: [Self; 7] = [
+        Self::Flood,
+        Self::Ticks(Events),
+        Self::Ticks(Packed),
+        Self::Leaps(Events),
+        Self::Leaps(Packed),
+        Self::Leaps(Sweep),
+        Self::Ticks(Sweep),
+    ];
 
-    /// `None` if the method does not suit the model.
-    pub(super) fn build(self, model: &Arc<Model>) -> Option<Box<dyn Method>> {
-        Some(match self {
-            Self::Flood => Box::new(Reference::new(&model.circuit)),
-            Self::Events => Box::new(Events::new(model)?),
-        })
+    pub(super) fn index(self) -> usize {
+        Self::ALL.iter().position(|&kind| kind == self).expect("all are listed")
     }
 
-    /// After how many seconds of running it is worth building, for a circuit of so many parts.
-    pub(super) fn first_trial_after(self, parts: f64) -> f64 {
+    /// About how many seconds it takes to build, for a circuit of so many parts.
+    pub(super) fn cost(self, parts: f64) -> f64 {
         match self {
             Self::Flood => 0.0,
-            Self::Events => 10e-6 + 60e-9 * parts,
+            Self::Ticks(Events) => 10e-6 + 60e-9 * parts,
+            Self::Ticks(_) => 100e-6 + 150e-9 * parts,
+            Self::Leaps(_) => 500e-6 + 600e-9 * parts,
         }
     }
 
-    /// The shortest slice that shows its pace.
-    pub(super) fn least_ticks(self) -> u64 {
+    /// The seconds that a tick takes at the very least. A quicker leader needs no trial against it.
+    pub(super) fn best_pace(self, parts: f64) -> f64 {
         match self {
-            Self::Flood => 2,
-            Self::Events => 32,
+            Self::Flood => 50e-12 * parts,
+            Self::Ticks(Sweep) => 30e-12 * parts,
+            Self::Ticks(Packed) => 20e-9 + 2e-12 * parts,
+            Self::Ticks(Events) | Self::Leaps(_) => 0.0,
         }
     }
 }
@@ -76,11 +83,25 @@ pub trait Method: Send {
         0
     }
 
+    /// The shortest run that shows its pace.
+    fn least_ticks(&self) -> u64 {
+        32
+    }
+
+    /// Whether it was built on assumptions that no longer hold. It is still exact, but slow.
+    fn is_stale(&self) -> bool {
+        false
+    }
+
     fn powered(&mut self, segment: Segment) -> Option<bool>;
 
     fn coils(&mut self) -> FixedBitSet;
 
-    /// The coils of the tick before the last.
+    fn pulled_in(&mut self) -> usize {
+        self.coils().count_ones(..)
+    }
+
+    /// The coils of the tick before the last. Other bits may follow them.
     fn earlier_coils(&mut self) -> FixedBitSet;
 
     fn fork(&self) -> Box<dyn Method>;

@@ -3,12 +3,17 @@
 //! It starts by flooding, which needs no preparation, and meanwhile learns which segments are set
 //! and read. The other methods run a [`Model`] that is compiled for just those.
 
+mod cover;
+mod dense;
 mod events;
 mod flood;
+mod leaps;
+mod machine;
 mod method;
 mod model;
 mod race;
 mod sources;
+mod ticks;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -19,13 +24,17 @@ use rustc_hash::FxHashMap;
 use super::Engine;
 use super::reference::Reference;
 use crate::{Circuit, Segment};
+use leaps::{Leaps, Plan, Situation};
+pub use machine::StepperKind;
 pub use method::MethodKind;
+use machine::{Machine, Stepper};
 use method::{Method, Stop};
 use model::Model;
 use race::{Race, Slice};
+use ticks::Ticks;
 
 pub fn start(circuit: &Arc<Circuit>, inputs: &[Segment]) -> Box<dyn Engine> {
-    Box::new(Fast::new(circuit, inputs, Race::new(circuit)))
+    Box::new(Fast::new(circuit, inputs, Race::new(circuit, &[])))
 }
 
 /// Starts the fast engine with its choices made for it: each method runs its number of ticks in
@@ -35,7 +44,7 @@ pub fn start_in_turns(
     inputs: &[Segment],
     turns: &[(MethodKind, u64)],
 ) -> Box<dyn Engine> {
-    Box::new(Fast::new(circuit, inputs, Race::fixed(circuit, turns)))
+    Box::new(Fast::new(circuit, inputs, Race::new(circuit, turns)))
 }
 
 #[derive(Clone)]
@@ -47,9 +56,15 @@ struct Fast {
     kind: MethodKind,
     /// The other methods that have been built. The flood is always here, or running.
     resting: [Option<Box<dyn Method>>; MethodKind::ALL.len()],
+    /// Those that could not be built.
+    unfit: Vec<MethodKind>,
     model: Option<Arc<Model>>,
+    /// What the leaps share, with the tick in which planning was last tried.
+    plan: Option<(Option<Arc<Plan>>, u64)>,
     race: Race,
     slice: Slice,
+    /// The run is sure to go on until so many ticks have run.
+    foreseen: u64,
     /// What has ever been set, and read. The next model is compiled for these.
     inputs: FixedBitSet,
     probes: FixedBitSet,
@@ -58,6 +73,8 @@ struct Fast {
     watched: Vec<Segment>,
     /// The segments that were set in the last tick.
     sources: FixedBitSet,
+    /// Those that have been set or released after tick 0, which no plan takes as constant.
+    restless: FixedBitSet,
     /// These wait for the next tick, so that the last can still be flooded again.
     new_sources: Vec<(Segment, bool)>,
     new_presets: FxHashMap<Segment, bool>,
@@ -74,7 +91,11 @@ impl Fast {
             method: Box::new(Reference::new(circuit)),
             kind: MethodKind::Flood,
             resting: Default::default(),
+            unfit: Vec::new(),
             model: None,
+            plan: None,
+            foreseen: 0,
+            restless: none.clone(),
             race,
             slice: Slice::default(),
             inputs: none.clone(),
@@ -94,7 +115,9 @@ impl Fast {
         let end = self.ticks.saturating_add(ticks);
         while self.ticks < end {
             if self.slice.ticks == 0 || self.outgrown {
-                self.start_slice(if stop == Stop::Never { end - self.ticks } else { 0 });
+                let sure_end =
+                    if stop == Stop::Never { end.max(self.foreseen) } else { self.foreseen };
+                self.start_slice(sure_end.saturating_sub(self.ticks));
             }
             if !self.new_sources.is_empty() || !self.new_presets.is_empty() {
                 self.apply_changes();
@@ -121,23 +144,81 @@ impl Fast {
         if std::mem::take(&mut self.outgrown) {
             self.switch_to(MethodKind::Flood);
             self.resting = Default::default();
-            self.model = None;
+            (self.model, self.plan) = (None, None);
             self.race.restart();
+        } else if self.method.is_stale() {
+            self.switch_to(MethodKind::Ticks(StepperKind::Events));
+            for (kind, method) in MethodKind::ALL.iter().zip(&mut self.resting) {
+                method.take_if(|_| matches!(kind, MethodKind::Leaps(_)));
+            }
+            self.plan = None;
+            self.race.drop_leaps();
         }
         self.slice = self.race.next_slice(promised);
-        let kind = self.slice.kind;
-        if kind != self.kind && self.resting[kind as usize].is_none() {
-            let model = self.model.get_or_insert_with(|| {
-                Arc::new(Model::new(&self.circuit, &self.inputs, &self.probes))
-            });
-            self.resting[kind as usize] = kind.build(model);
-            if self.resting[kind as usize].is_none() {
-                self.slice = self.race.withdraw();
-            }
+        let started = Instant::now();
+        if self.built(self.slice.kind).is_none() {
+            self.slice = self.race.withdraw(started.elapsed());
         }
         let started = Instant::now();
         self.switch_to(self.slice.kind);
         self.race.charge(started.elapsed());
+        if self.slice.timed {
+            self.slice.ticks = self.slice.ticks.max(self.method.least_ticks());
+        }
+    }
+
+    /// The method of this kind, if the circuit can have one.
+    fn built(&mut self, kind: MethodKind) -> Option<&dyn Method> {
+        if kind == self.kind {
+            return Some(self.method.as_ref());
+        }
+        if self.resting[kind.index()].is_none() {
+            if self.unfit.contains(&kind) {
+                return None;
+            }
+            let compile = || Arc::new(Model::new(&self.circuit, &self.inputs, &self.probes));
+            let model = self.model.get_or_insert_with(compile).clone();
+            self.resting[kind.index()] = Some(match kind {
+                MethodKind::Flood => unreachable!("it is there from the start"),
+                MethodKind::Ticks(stepper) => {
+                    Box::new(Ticks::new(&model, self.stepper(kind, stepper, &model.machine)?))
+                }
+                MethodKind::Leaps(stepper) => {
+                    let plan = self.plan(&model)?;
+                    let leaper = self.stepper(kind, stepper, &plan.machine)?;
+                    let walker = self.built(MethodKind::Ticks(StepperKind::Events))?.fork();
+                    Box::new(Leaps::new(&model, &plan, leaper, walker))
+                }
+            });
+        }
+        self.resting[kind.index()].as_deref()
+    }
+
+    fn stepper(&mut self, kind: MethodKind, stepper: StepperKind, machine: &Machine) -> Option<Box<dyn Stepper>> {
+        let built = stepper.build(machine);
+        self.unfit.extend(built.is_none().then_some(kind));
+        built
+    }
+
+    /// After a failure, it tries again once the run is twice as old.
+    fn plan(&mut self, model: &Model) -> Option<Arc<Plan>> {
+        if self.plan.as_ref().is_none_or(|(plan, tried)| plan.is_none() && self.ticks / 2 > *tried)
+        {
+            let set = model
+                .sources
+                .iter()
+                .map(|it| (!self.restless[it.index()]).then(|| self.sources[it.index()]));
+            let watched =
+                self.watched.iter().filter_map(|&segment| model.output(segment)).collect();
+            let situation = Situation {
+                method: self.method.as_ref(),
+                tick: self.ticks,
+                set: set.collect(),
+                watched,
+            };
+            self.plan = Some((Plan::new(model, &situation).map(Arc::new), self.ticks));
+        }
+        self.plan.as_ref()?.0.clone()
     }
 
     fn switch_to(&mut self, kind: MethodKind) {
@@ -146,12 +227,12 @@ impl Fast {
         }
         let watched = self.watched.clone().into_iter();
         let watched: Vec<_> = watched.map(|segment| (segment, self.powered(segment))).collect();
-        let mut next = self.resting[kind as usize].take().expect("the method has been built");
+        let mut next = self.resting[kind.index()].take().expect("the method has been built");
         let coils = self.method.coils();
         self.load(&mut *next, self.ticks, &coils);
         next.watch(&self.watched);
         watched.into_iter().for_each(|(segment, powered)| next.preset(segment, powered));
-        self.resting[self.kind as usize] = Some(std::mem::replace(&mut self.method, next));
+        self.resting[self.kind.index()] = Some(std::mem::replace(&mut self.method, next));
         self.kind = kind;
         self.flooded_at = None;
     }
@@ -170,6 +251,7 @@ impl Fast {
         for (segment, source) in self.new_sources.drain(..) {
             if self.sources[segment.index()] != source {
                 self.sources.set(segment.index(), source);
+                self.restless.set(segment.index(), self.ticks > 0);
                 self.method.set(segment, source);
             }
         }
@@ -181,7 +263,7 @@ impl Fast {
     /// Works out a segment that the model leaves out, by running the last tick again.
     #[cold]
     fn flood_last_tick(&mut self, segment: Segment) -> bool {
-        let mut flood = self.resting[MethodKind::Flood as usize].take().expect("it is not running");
+        let mut flood = self.resting[MethodKind::Flood.index()].take().expect("it is not running");
         if self.flooded_at.replace(self.ticks) != Some(self.ticks) {
             let started = Instant::now();
             let coils = self.method.earlier_coils();
@@ -190,7 +272,7 @@ impl Fast {
             self.outgrown |= self.race.is_worth_compiling_after(started.elapsed());
         }
         let powered = flood.powered(segment) == Some(true);
-        self.resting[MethodKind::Flood as usize] = Some(flood);
+        self.resting[MethodKind::Flood.index()] = Some(flood);
         powered
     }
 }
@@ -229,6 +311,18 @@ impl Engine for Fast {
             }
         }
         coils
+    }
+
+    fn pulled_in(&mut self) -> usize {
+        if self.new_presets.is_empty() {
+            self.method.pulled_in()
+        } else {
+            self.coils().count_ones(..)
+        }
+    }
+
+    fn foresee(&mut self, ticks: u64) {
+        self.foreseen = self.foreseen.max(self.ticks.saturating_add(ticks));
     }
 
     fn watch(&mut self, segments: &[Segment]) {

@@ -1,22 +1,22 @@
-//! A circuit as Boolean logic, which is what every method but the flood is built from.
+//! A circuit's tick as a machine, which is what every method but the flood is built from.
 
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
-use crate::logic::{Gate, Logic, Tangle, Term};
+use super::machine::Machine;
+use crate::logic::{Gate, Logic};
 use crate::{Circuit, Segment};
 
 const NO_OUTPUT: u32 = u32::MAX;
 
 pub struct Model {
     pub circuit: Arc<Circuit>,
-    pub gates: Vec<Gate>,
-    /// The circuit's coils in their order, and then the other segments that are read.
-    pub outputs: Vec<Term>,
-    pub tangles: Vec<Tangle>,
-    /// In rising order: the inputs, and the clocks' outputs.
+    pub machine: Machine,
+    /// The machine's outputs: the circuit's coils in their order, then the other segments read.
+    pub outputs: Vec<Segment>,
+    /// The machine's inputs, in rising order: the segments that are set, and the clocks' outputs.
     pub sources: Vec<Segment>,
     output_of: Vec<u32>,
 }
@@ -34,12 +34,20 @@ impl Model {
                 wanted.push(segment);
             }
         }
-        let (Logic { gates, outputs }, tangles) = Logic::with_tangles(circuit, &sources, &wanted);
-        Self { circuit: circuit.clone(), gates, outputs, tangles, sources, output_of }
-    }
-
-    pub fn coil_count(&self) -> usize {
-        self.circuit.coils.len()
+        let (Logic { mut gates, outputs }, tangles) =
+            Logic::with_tangles(circuit, &sources, &wanted);
+        for gate in &mut gates {
+            match gate {
+                Gate::Coil(coil) => coil.0 = output_of[coil.index()],
+                Gate::Source(source) => {
+                    *source = segment(sources.partition_point(|it| it < source))
+                }
+                _ => {}
+            }
+        }
+        let machine =
+            Machine { gates, outputs, coils: circuit.coils.len(), inputs: sources.len(), tangles };
+        Self { circuit: circuit.clone(), machine, outputs: wanted, sources, output_of }
     }
 
     /// The place of `segment` among the outputs.
@@ -50,27 +58,5 @@ impl Model {
     /// The place of `segment` among the sources.
     pub fn source(&self, segment: Segment) -> Option<usize> {
         self.sources.binary_search(&segment).ok()
-    }
-
-    /// What a gate reads, counting the outputs and then the sources.
-    pub fn variable(&self, gate: usize) -> Option<usize> {
-        match self.gates[gate] {
-            Gate::Coil(coil) => self.output(coil),
-            Gate::Source(segment) => Some(self.outputs.len() + self.source(segment)?),
-            _ => None,
-        }
-    }
-
-    pub fn variable_count(&self) -> usize {
-        self.outputs.len() + self.sources.len()
-    }
-
-    /// How often each gate is an operand, an output or an input of a tangle.
-    pub fn reader_counts(&self) -> Vec<u32> {
-        let mut counts = vec![0; self.gates.len()];
-        let operands = self.gates.iter().flat_map(Gate::operands).chain(&self.outputs).copied();
-        let tangled = self.tangles.iter().flat_map(Tangle::inputs);
-        operands.chain(tangled).for_each(|term| counts[term.index()] += 1);
-        counts
     }
 }

@@ -5,24 +5,29 @@
 
 use std::time::Duration;
 
-use super::MethodKind;
+use super::{MethodKind, StepperKind};
 use crate::Circuit;
 
 /// Long enough to time, and for a method's tables to come into the cache.
 const SLICE_SECONDS: f64 = 300e-6;
 
 /// Without a limit, an idle circuit would earn a slice that lasts for ever once it is busy.
-const MOST_TICKS: u64 = 1 << 18;
+const MOST_TICKS: u64 = 1 << 20;
 
 /// Reading the clock would slow a caller that steps, so the leader is timed for one slice in eight.
 const UNTIMED_SLICES: u64 = 7;
 
-/// A loser waits for so many times the cost of its trial, and twice as long after each loss.
-const PATIENCE: f64 = 12.0;
-const MOST_DOUBLINGS: i32 = 5;
+/// A loser waits for so many times the cost of its trial, and four times as long after each loss.
+const PATIENCE: f64 = 40.0;
+const MOST_LOSSES: i32 = 3;
 
 /// A rival that is so many times slower in its first full slice gets no second.
 const HOPELESS: f64 = 8.0;
+
+/// The share of the time that a run is sure to take, which may be bet on building a method.
+const STAKE: f64 = 0.25;
+
+const EVENTS: MethodKind = MethodKind::Ticks(StepperKind::Events);
 
 #[derive(Clone, Copy, Default)]
 pub struct Slice {
@@ -71,11 +76,7 @@ impl Runner {
 }
 
 impl Race {
-    pub fn new(circuit: &Circuit) -> Self {
-        Self::fixed(circuit, &[])
-    }
-
-    pub fn fixed(circuit: &Circuit, turns: &[(MethodKind, u64)]) -> Self {
+    pub fn new(circuit: &Circuit, turns: &[(MethodKind, u64)]) -> Self {
         let parts = circuit.contacts.len() + circuit.diodes.len() + circuit.segment_count as usize;
         Self::with_parts(parts as f64, turns.to_vec())
     }
@@ -83,9 +84,9 @@ impl Race {
     fn with_parts(parts: f64, turns: Vec<(MethodKind, u64)>) -> Self {
         let runners = MethodKind::ALL.map(|kind| Runner {
             paces: [f64::INFINITY; 2],
-            slice_ticks: kind.least_ticks(),
+            slice_ticks: 1,
             losses: 0,
-            due: kind.first_trial_after(parts),
+            due: kind.cost(parts),
         });
         let (leader, trial) = (MethodKind::Flood, None);
         let (ticks, seconds, spent, spent_on_probes) = (0, 0.0, 0.0, 0.0);
@@ -95,6 +96,15 @@ impl Race {
     /// Forgets everything, because the methods have to be built again.
     pub fn restart(&mut self) {
         *self = Self::with_parts(self.parts, std::mem::take(&mut self.turns));
+    }
+
+    /// The leaps have to be planned again, and events lead until then.
+    pub fn drop_leaps(&mut self) {
+        (self.leader, self.trial, self.ticks, self.seconds) = (EVENTS, None, 0, 0.0);
+        for kind in MethodKind::ALL.into_iter().filter(|kind| matches!(kind, MethodKind::Leaps(_)))
+        {
+            self.lose(kind, kind.cost(self.parts) / 8.0);
+        }
     }
 
     pub fn record(&mut self, ticks: u64, time: Duration) {
@@ -112,7 +122,7 @@ impl Race {
     /// Notes the time of a flood for a segment that the model lacks.
     pub fn is_worth_compiling_after(&mut self, flood: Duration) -> bool {
         self.spent_on_probes += flood.as_secs_f64();
-        let compiling = 4.0 * MethodKind::Events.first_trial_after(self.parts);
+        let compiling = 4.0 * EVENTS.cost(self.parts);
         self.turns.is_empty() && self.spent_on_probes > compiling + self.spent / 8.0
     }
 
@@ -127,19 +137,9 @@ impl Race {
             self.finish_timed_slice();
         }
         if self.trial.is_none() {
-            let leader = self.runners[self.leader as usize];
-            // Flooding on is never a good bet if a long run is certain.
-            let foreseen = match self.leader {
-                MethodKind::Flood if leader.losses == 0 => promised as f64 * 1e-9 * self.parts,
-                _ => 0.0,
-            };
-            let is_due = |&kind: &MethodKind| {
-                let runner = self.runners[kind as usize];
-                let first = kind == MethodKind::Events && runner.losses == 0;
-                kind != self.leader && runner.due <= self.spent + if first { foreseen } else { 0.0 }
-            };
-            if let Some(rival) = MethodKind::ALL.into_iter().find(is_due) {
-                self.runners[rival as usize].paces = [f64::INFINITY; 2];
+            let leader = self.runners[self.leader.index()];
+            if let Some(rival) = self.rival(promised) {
+                self.runners[rival.index()].paces = [f64::INFINITY; 2];
                 self.trial = Some(Trial { rival, seconds: 0.0 });
             } else if was_timed && leader.paces[1].is_finite() {
                 let ticks = UNTIMED_SLICES * leader.slice_ticks;
@@ -148,49 +148,71 @@ impl Race {
             }
         }
         let kind = self.trial.map_or(self.leader, |trial| trial.rival);
-        Slice { kind, ticks: self.runners[kind as usize].slice_ticks, timed: true }
+        Slice { kind, ticks: self.runners[kind.index()].slice_ticks, timed: true }
     }
 
-    /// The method of the last slice cannot run this circuit. Gives another slice in its place.
-    pub fn withdraw(&mut self) -> Slice {
+    /// The method of the last slice could not be built, which took `time`. Gives another slice.
+    pub fn withdraw(&mut self, time: Duration) -> Slice {
         let Some(Trial { rival, .. }) = self.trial.take() else {
             return Slice { kind: MethodKind::Flood, ticks: 1, timed: false };
         };
-        self.runners[rival as usize].due = f64::INFINITY;
+        match rival {
+            // The circuit may yet fall into a rhythm.
+            MethodKind::Leaps(_) => {
+                self.lose(rival, time.as_secs_f64().max(rival.cost(self.parts)))
+            }
+            _ => self.runners[rival.index()].due = f64::INFINITY,
+        }
         Slice { kind: self.leader, ticks: 1, timed: false }
+    }
+
+    fn rival(&self, promised: u64) -> Option<MethodKind> {
+        let pace = self.runners[self.leader.index()].pace();
+        let pace = if pace.is_finite() { pace } else { 1e-9 * self.parts };
+        let rivals = MethodKind::ALL.into_iter().zip(&self.runners);
+        let mut due = rivals.filter(|&(kind, runner)| {
+            let foreseen = if runner.losses == 0 { STAKE * promised as f64 * pace } else { 0.0 };
+            kind != self.leader
+                && runner.due <= self.spent + foreseen
+                && kind.best_pace(self.parts) < pace
+        });
+        due.next().map(|(kind, _)| kind)
     }
 
     fn finish_timed_slice(&mut self) {
         let (ticks, seconds) = (std::mem::take(&mut self.ticks), std::mem::take(&mut self.seconds));
-        let kind = self.trial.map_or(self.leader, |trial| trial.rival);
-        let runner = &mut self.runners[kind as usize];
+        let runner = &mut self.runners[self.trial.map_or(self.leader, |trial| trial.rival).index()];
         let pace = seconds / ticks as f64;
         if seconds > SLICE_SECONDS / 3.0 || ticks >= MOST_TICKS {
             runner.paces = [pace, runner.paces[0]];
         }
-        let fitting = (SLICE_SECONDS / pace) as u64;
         runner.slice_ticks =
-            fitting.clamp(kind.least_ticks(), (8 * runner.slice_ticks).min(MOST_TICKS));
+            ((SLICE_SECONDS / pace) as u64).clamp(1, ticks.saturating_mul(8).min(MOST_TICKS));
         let runner = *runner;
         let Some(trial) = &mut self.trial else {
             self.spent += seconds;
             return;
         };
         trial.seconds += seconds;
-        let to_beat = self.runners[self.leader as usize].pace();
-        let hopeless = runner.pace().is_finite() && runner.pace() > HOPELESS * to_beat;
-        if runner.paces[1].is_finite() || hopeless && kind != MethodKind::Events {
-            let cost = trial.seconds;
+        let (Trial { rival, seconds }, to_beat) =
+            (*trial, self.runners[self.leader.index()].pace());
+        // A first slice may go on warming up.
+        let hopeless =
+            runner.losses > 0 && runner.pace().is_finite() && runner.pace() > HOPELESS * to_beat;
+        if runner.paces[1].is_finite() || hopeless {
             let loser = if runner.pace() < to_beat {
-                self.runners[kind as usize].losses = 0;
-                std::mem::replace(&mut self.leader, kind)
+                std::mem::replace(&mut self.leader, rival)
             } else {
-                kind
+                rival
             };
-            let loser = &mut self.runners[loser as usize];
-            loser.due = self.spent + cost * PATIENCE * 2f64.powi(loser.losses.min(MOST_DOUBLINGS));
-            loser.losses += 1;
+            self.lose(loser, seconds);
             self.trial = None;
         }
+    }
+
+    fn lose(&mut self, kind: MethodKind, cost: f64) {
+        let loser = &mut self.runners[kind.index()];
+        loser.due = self.spent + cost * PATIENCE * 4f64.powi(loser.losses.min(MOST_LOSSES));
+        loser.losses += 1;
     }
 }

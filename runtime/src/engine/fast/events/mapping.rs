@@ -1,72 +1,75 @@
-//! Covering a model's gates with nodes, from the outputs down.
+//! Covering a machine's gates with nodes, from the outputs down.
 
 use std::cmp::Reverse;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::net::{COIL, Edge, Net, Node, TANGLE};
-use super::tangle::Flooder;
-use crate::engine::fast::model::Model;
-use crate::logic::{Cone, Gate, MOST_VARIABLES, Tangle, Term, VARIABLES};
+use super::decoders::Decoders;
+use super::net::{COIL, Edge, NO_HUB, Net, Node, SPECIAL};
+use super::special::{Flooder, Special};
+use crate::engine::fast::cover::Cover;
+use crate::engine::fast::machine::Machine;
+use crate::logic::{Gate, MOST_VARIABLES, Tangle, Term, VARIABLES};
 
 const NO_NODE: u32 = u32::MAX;
 
 /// With fewer readers, telling them all is cheaper than keeping a list.
-const HUB_READERS: u32 = 6;
+const HUB_READERS: u32 = 12;
 
-/// A node has one hub, so two signals with so many readers are kept in separate nodes.
-const GREAT_HUB_READERS: u32 = 128;
-
-/// A gate with so few readers is worked out in each of them, if that saves a level.
-const MOST_COPIES: u32 = 4;
-
-/// A cone may narrow again after it has grown too wide for a table.
-const MOST_LEAVES: usize = MOST_VARIABLES + 2;
-const MOST_GATES: usize = 24;
-
-/// `None` if there are too many nodes to number.
-pub fn map(model: &Model) -> Option<Net> {
-    let most_nodes = model.variable_count() + model.gates.len() + model.tangles.len() + 1;
-    if most_nodes > Edge::MOST_NODES {
+/// `None` if there may be too many nodes to number.
+pub fn map(machine: &Machine) -> Option<Net> {
+    if machine.variable_count() + machine.gates.len() + machine.tangles.len() >= Edge::MOST_NODES {
         return None;
     }
+    let cover = Cover::new(machine, true);
     let mut mapper = Mapper {
-        model,
-        readers: model.reader_counts(),
-        node_of: vec![NO_NODE; model.gates.len()],
-        nodes: vec![Node { hub: NO_NODE, ..Node::default() }; model.variable_count()],
+        decoders: Decoders::find(&machine.gates),
+        cover,
+        node_of: vec![NO_NODE; machine.gates.len()],
+        nodes: vec![Node { hub: NO_HUB, ..Node::default() }; machine.variable_count()],
         links: Vec::new(),
         order: Vec::new(),
+        specials: Vec::new(),
+        decoder_nodes: FxHashMap::default(),
     };
-    for (output, &term) in model.outputs.iter().enumerate() {
-        mapper.define(output as u32, term, mapper.readers[term.index()] == 1);
+    for (output, &term) in machine.outputs.iter().enumerate() {
+        mapper.define(output as u32, term, mapper.cover.is_own(term));
     }
-    let mut tangles = model.tangles.iter().enumerate().rev().peekable();
-    for gate in (1..model.gates.len()).rev() {
+    let mut tangles = machine.tangles.iter().rev().peekable();
+    for gate in (1..machine.gates.len()).rev() {
         let term = Term::of_gate(gate);
-        if let Some((index, tangle)) = tangles.next_if(|(_, it)| it.members[0].powered == term) {
-            mapper.define_tangle(index, tangle);
-        } else if mapper.node_of[gate] != NO_NODE && !model.gates[gate].operands().is_empty() {
+        if let Some(tangle) = tangles.next_if(|it| it.members[0].powered == term) {
+            mapper.define_tangle(tangle);
+        } else if mapper.node_of[gate] != NO_NODE && !machine.gates[gate].operands().is_empty() {
             mapper.define(mapper.node_of[gate], term, true);
+        }
+        if let Some(decoder) = mapper.decoders.starting_at(gate) {
+            mapper.connect_decoder(decoder);
         }
     }
     Some(mapper.finish())
 }
 
 struct Mapper<'a> {
-    model: &'a Model,
-    readers: Vec<u32>,
+    cover: Cover<'a>,
+    decoders: Decoders,
     node_of: Vec<u32>,
     nodes: Vec<Node>,
     links: Vec<(u32, Edge)>,
-    /// Nodes and what they read within a tick. Each comes before those that it reads.
+    /// Nodes and what they read within a step. Each comes before those that it reads.
     order: Vec<(u32, u32)>,
+    specials: Vec<Special>,
+    decoder_nodes: FxHashMap<u32, u32>,
 }
 
-impl<'a> Mapper<'a> {
+impl Mapper<'_> {
     /// Makes `node` work out `term`. Unless the gate is its `own`, it may just copy another node.
     fn define(&mut self, node: u32, term: Term, own: bool) {
+        if own && self.define_line(node, term) {
+            return;
+        }
         let conjuncts = if own { self.conjuncts(term) } else { SmallVec::new() };
         if conjuncts.len() > MOST_VARIABLES {
             // The state counts the conjuncts that are false.
@@ -81,10 +84,11 @@ impl<'a> Mapper<'a> {
     }
 
     fn define_table(&mut self, node: u32, term: Term, own: bool) {
-        let mut cone = self.cone(term, own);
-        cone.leaves.sort_unstable_by_key(|&leaf| (Reverse(self.readers[leaf as usize]), leaf));
+        let mut cone = self.cover.cone(term, own, |gate| self.decoders.line(gate).is_some());
+        let readers = &self.cover.readers;
+        cone.leaves.sort_unstable_by_key(|&leaf| (Reverse(readers[leaf as usize]), leaf));
         // The first leaf is the likeliest hub, and so takes the upper half of the table.
-        let has_hub = cone.leaves.len() > 1 && self.readers[cone.leaves[0] as usize] >= HUB_READERS;
+        let has_hub = cone.leaves.len() > 1 && readers[cone.leaves[0] as usize] >= HUB_READERS;
         let weights = [5, 0, 1, 2, 3, 4];
         let [table] = cone.tables([term], weights.map(|weight| VARIABLES[weight]));
         self.nodes[node as usize].table = table;
@@ -98,10 +102,45 @@ impl<'a> Mapper<'a> {
         }
     }
 
-    fn define_tangle(&mut self, index: usize, tangle: &Tangle) {
-        let node = self.add_node(Node { table: index as u64, marks: TANGLE, ..Node::default() });
-        for member in &tangle.members {
-            let member = self.node_for(member.powered.index() as u32);
+    /// Gives whether `term` is a line of a decoder, which then drives `node`.
+    fn define_line(&mut self, node: u32, term: Term) -> bool {
+        let Some((decoder, value)) = self.decoders.line(term.index()) else { return false };
+        if !self.decoder_nodes.contains_key(&decoder) {
+            let lines = vec![Special::NO_LINE; 2 << self.decoders.signals(decoder)[0].1];
+            let special = self.add_special(Special::Decoder(lines));
+            self.decoder_nodes.insert(decoder, special);
+        }
+        let special = self.decoder_nodes[&decoder];
+        let Special::Decoder(lines) =
+            &mut self.specials[self.nodes[special as usize].edges[0] as usize]
+        else {
+            unreachable!("it was made as one")
+        };
+        if lines[value as usize] != Special::NO_LINE {
+            return false;
+        }
+        lines[value as usize] = node;
+        let line = &mut self.nodes[node as usize];
+        (line.table, line.state) = (term.apply(VARIABLES[0]), u32::from(value == 0));
+        self.order.push((node, special));
+        true
+    }
+
+    fn connect_decoder(&mut self, decoder: u32) {
+        let Some(&node) = self.decoder_nodes.get(&decoder) else { return };
+        for (signal, bit) in self.decoders.signals(decoder) {
+            self.link(signal, Edge::new(node, bit.into(), false));
+        }
+    }
+
+    fn define_tangle(&mut self, tangle: &Tangle) {
+        let members = tangle.members.iter().map(|member| member.powered);
+        for term in tangle.inputs().chain(members.clone()) {
+            self.node_for(term.index() as u32);
+        }
+        let node =
+            self.add_special(Special::Tangle(Flooder::new(tangle, |it| self.node_of[it.index()])));
+        for member in members.map(|term| self.node_of[term.index()]) {
             self.nodes[member as usize].table = VARIABLES[0];
             self.order.push((member, node));
         }
@@ -112,60 +151,17 @@ impl<'a> Mapper<'a> {
 
     /// The operands of a tree of ANDs that nothing else reads.
     fn conjuncts(&self, term: Term) -> SmallVec<[Term; 8]> {
-        let mut conjuncts = SmallVec::new();
-        let Gate::And(operands) = self.model.gates[term.index()] else { return conjuncts };
+        let (gates, mut conjuncts) = (&self.cover.machine.gates, SmallVec::new());
+        let Gate::And(operands) = gates[term.index()] else { return conjuncts };
         let mut unseen = SmallVec::<[Term; 8]>::from_slice(&operands);
         while let Some(term) = unseen.pop() {
-            match self.model.gates[term.index()] {
-                Gate::And(operands) if !term.is_inverted() && self.readers[term.index()] == 1 => {
-                    unseen.extend(operands);
-                }
+            let is_private = self.cover.is_own(term) && self.decoders.line(term.index()).is_none();
+            match gates[term.index()] {
+                Gate::And(operands) if !term.is_inverted() && is_private => unseen.extend(operands),
                 _ => conjuncts.push(term),
             }
         }
         conjuncts
-    }
-
-    /// As much of the logic under `term` as fits in one table.
-    fn cone(&self, term: Term, own: bool) -> Cone<'a> {
-        let gates = &self.model.gates;
-        let mut cone = Cone::new(gates, &[term]);
-        if own && !gates[term.index()].operands().is_empty() {
-            cone.open(term.index() as u32);
-        }
-        let is_great = |gate: u32| self.readers[gate as usize] >= GREAT_HUB_READERS;
-        let mut fitting = None;
-        loop {
-            let great = cone.leaves.iter().copied().find(|&leaf| is_great(leaf));
-            let allowed = |leaf: u32| {
-                let mut operands =
-                    gates[leaf as usize].operands().iter().map(|it| it.index() as u32);
-                self.may_absorb(leaf as usize)
-                    && great.is_none_or(|great| operands.all(|it| it == great || !is_great(it)))
-            };
-            let next = cone.cheapest_leaf(allowed).filter(|_| cone.inner.len() < MOST_GATES);
-            let Some((leaf, width @ ..=MOST_LEAVES)) = next else {
-                return fitting.unwrap_or(cone);
-            };
-            if width <= MOST_VARIABLES {
-                fitting = None;
-            } else if fitting.is_none() {
-                fitting = Some(cone.clone());
-            }
-            cone.open(leaf);
-        }
-    }
-
-    fn may_absorb(&self, gate: usize) -> bool {
-        let is_plain = |operand: &Term| {
-            self.model.gates[operand.index()].operands().is_empty()
-                && self.readers[operand.index()] < GREAT_HUB_READERS
-        };
-        match self.readers[gate] {
-            1 => true,
-            ..=MOST_COPIES => self.model.gates[gate].operands().iter().all(is_plain),
-            _ => false,
-        }
     }
 
     fn link(&mut self, gate: u32, edge: Edge) {
@@ -175,7 +171,7 @@ impl<'a> Mapper<'a> {
 
     fn read(&mut self, reader: u32, gate: u32) -> u32 {
         let node = self.node_for(gate);
-        if node as usize >= self.model.variable_count() {
+        if node as usize >= self.cover.machine.variable_count() {
             self.order.push((reader, node));
         }
         node
@@ -183,7 +179,7 @@ impl<'a> Mapper<'a> {
 
     fn node_for(&mut self, gate: u32) -> u32 {
         if self.node_of[gate as usize] == NO_NODE {
-            self.node_of[gate as usize] = match self.model.variable(gate as usize) {
+            self.node_of[gate as usize] = match self.cover.machine.variable(gate as usize) {
                 Some(variable) => variable as u32,
                 None => self.add_node(Node::default()),
             };
@@ -191,28 +187,38 @@ impl<'a> Mapper<'a> {
         self.node_of[gate as usize]
     }
 
+    fn add_special(&mut self, special: Special) -> u32 {
+        self.specials.push(special);
+        let edges = [self.specials.len() as u32 - 1, 0];
+        self.add_node(Node { table: u64::MAX, marks: SPECIAL, edges, ..Node::default() })
+    }
+
     fn add_node(&mut self, node: Node) -> u32 {
-        self.nodes.push(Node { hub: NO_NODE, level: 1, ..node });
+        self.nodes.push(Node { hub: NO_HUB, ..node });
         self.nodes.len() as u32 - 1
     }
 
     fn finish(self) -> Net {
-        let Self { model, node_of, mut nodes, links, order, readers } = self;
-        let mut top_level = 1;
+        let Self {
+            cover,
+            decoders,
+            node_of,
+            mut nodes,
+            links,
+            order,
+            specials,
+            ..
+        } = self;
+        let machine = cover.machine;
+        drop((cover, decoders, node_of));
         for (reader, node) in order.into_iter().rev() {
-            let level = nodes[node as usize].level + 1;
-            nodes[reader as usize].level = level.max(nodes[reader as usize].level);
-            top_level = top_level.max(level);
+            nodes[reader as usize].level =
+                nodes[reader as usize].level.max(nodes[node as usize].level + 1);
         }
-        top_level = nodes.iter().fold(top_level, |top, node| top.max(node.level)) + 1;
-        nodes[..model.outputs.len()].iter_mut().for_each(|node| node.level = top_level);
-        nodes[..model.coil_count()].iter_mut().for_each(|node| node.marks = COIL);
-        let no_hub = nodes.len() as u32;
-        nodes.push(Node { hub: no_hub, ..Node::default() });
-        nodes.iter_mut().for_each(|node| node.hub = node.hub.min(no_hub));
-        let tangles = model.tangles.iter().map(|it| Flooder::new(it, |term| node_of[term.index()]));
-        let tangles = tangles.collect();
-        drop((node_of, readers));
-        Net::new(nodes, links, tangles)
+        let inner = nodes[machine.variable_count()..].iter().map(|node| node.level + 1);
+        let top_level = inner.max().unwrap_or(0);
+        nodes[..machine.variable_count()].iter_mut().for_each(|node| node.level = top_level);
+        nodes[..machine.coils].iter_mut().for_each(|node| node.marks = COIL);
+        Net::new(nodes, links, specials, machine.outputs.len()..machine.variable_count())
     }
 }

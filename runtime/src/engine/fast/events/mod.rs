@@ -1,106 +1,95 @@
 //! Events: only the nodes whose inputs change are looked at.
 //!
-//! A node is a truth table, or a count of the inputs that are on. It hears of each change in its
-//! inputs but one, its hub: a signal with many readers, such as a clock, an address line or a bus.
-//! It listens to its hub only while the other inputs let the hub matter. So a clock edge wakes only
-//! the latches that will change, and a memory costs the same at any size.
+//! A node is a truth table, a count of the inputs that are on, or a decoder. It hears of each change
+//! in its inputs but one, its hub: a signal with many readers, such as a clock or a bus. It listens
+//! to its hub only while the other inputs let the hub matter. So a clock edge wakes only the latches
+//! that will change, and a memory costs the same at any size.
 
+mod decoders;
 mod mapping;
 mod net;
-mod tangle;
-
-use std::sync::Arc;
+mod special;
 
 use fixedbitset::FixedBitSet;
 
-use super::method::{Method, Stop, bits};
-use super::model::Model;
-use super::sources::Sources;
-use crate::Segment;
+use super::machine::{Machine, Stepper};
+use super::method::{Stop, bits};
 use net::{COIL, Net, WATCHED};
 
-/// The net's first nodes are the model's [variables](Model::variable).
+/// The net's first nodes are the machine's [variables](Machine::variable).
 #[derive(Clone)]
 pub struct Events {
-    model: Arc<Model>,
     net: Net,
-    sources: Sources,
+    outputs: usize,
+    coils_on: usize,
     watched: Vec<usize>,
-    tick: u64,
+    /// The outputs that changed in the step before the last.
+    changed_before: Vec<u32>,
 }
 
 impl Events {
-    pub fn new(model: &Arc<Model>) -> Option<Self> {
-        let net = mapping::map(model)?;
-        let sources = Sources::new(model);
-        Some(Self { model: model.clone(), net, sources, watched: Vec::new(), tick: 0 })
+    pub fn new(machine: &Machine) -> Option<Self> {
+        let (net, outputs) = (mapping::map(machine)?, machine.outputs.len());
+        Some(Self { net, outputs, coils_on: 0, watched: Vec::new(), changed_before: Vec::new() })
     }
 }
 
-impl Method for Events {
-    fn seek(&mut self, tick: u64) {
-        self.tick = tick;
-        self.sources.seek(tick);
-    }
-
-    fn set(&mut self, segment: Segment, source: bool) {
-        if let Some(index) = self.model.source(segment) {
-            self.sources.set(index, source);
-            self.net.drive(self.model.outputs.len() + index, self.sources.is_on(index));
+impl Stepper for Events {
+    fn put(&mut self, variable: usize, on: bool) {
+        if self.get(variable) != on {
+            let coil = isize::from(self.net.nodes[variable].marks & COIL);
+            self.coils_on = self.coils_on.wrapping_add_signed(if on { coil } else { -coil });
+            self.net.turn(variable);
         }
     }
 
-    fn preset(&mut self, segment: Segment, powered: bool) {
-        if let Some(output) = self.model.output(segment) {
-            self.net.overwrite(output, powered);
-        }
+    fn get(&self, output: usize) -> bool {
+        self.net.nodes[output].value != 0
     }
 
-    fn watch(&mut self, segments: &[Segment]) {
+    fn earlier(&self, steps: usize) -> FixedBitSet {
+        let mut outputs = bits(self.outputs, |output| self.get(output));
+        let changes = [self.net.changed(), &self.changed_before].into_iter().take(steps);
+        changes.flatten().for_each(|&output| outputs.toggle(output as usize));
+        outputs
+    }
+
+    fn watch(&mut self, outputs: &[usize]) {
         self.watched.iter().for_each(|&node| self.net.nodes[node].marks &= !WATCHED);
-        self.watched = segments.iter().filter_map(|&it| self.model.output(it)).collect();
+        self.watched = outputs.to_vec();
         self.watched.iter().for_each(|&node| self.net.nodes[node].marks |= WATCHED);
     }
 
-    fn run(&mut self, ticks: u64, stop: Stop) -> Option<u64> {
-        let (start, end) = (self.tick, self.tick + ticks);
-        let first_source = self.model.outputs.len();
-        while self.tick < end {
-            if self.tick == self.sources.next_edge {
-                self.sources.pass_edge(|source, on| self.net.drive(first_source + source, on));
+    fn run(&mut self, steps: u64, stop: Stop) -> Option<u64> {
+        for step in 1..=steps {
+            if self.net.is_idle() {
+                self.changed_before.clear();
+                return (stop == Stop::WhenSettled).then_some(step);
             }
-            if self.net.is_idle() && stop != Stop::WhenSettled {
-                self.tick = end.min(self.sources.next_edge);
-                continue;
+            if step == steps || stop != Stop::Never {
+                self.changed_before.clear();
+                self.changed_before.extend(self.net.changed());
             }
-            let changed = self.net.tick();
-            self.tick += 1;
+            let (changed, growth) = self.net.step();
+            self.coils_on = self.coils_on.wrapping_add_signed(growth);
             match stop {
-                Stop::AtChange if changed & WATCHED != 0 => return Some(self.tick - start),
-                Stop::WhenSettled if changed & COIL == 0 => return Some(self.tick - start),
+                Stop::AtChange if changed & WATCHED != 0 => return Some(step),
+                Stop::WhenSettled if changed & COIL == 0 => return Some(step),
                 _ => {}
             }
         }
         None
     }
 
-    fn idle_for(&self) -> u64 {
-        if self.net.is_idle() { self.sources.next_edge - self.tick } else { 0 }
+    fn is_idle(&self) -> bool {
+        self.net.is_idle()
     }
 
-    fn powered(&mut self, segment: Segment) -> Option<bool> {
-        Some(self.net.nodes[self.model.output(segment)?].value != 0)
+    fn count_on(&self, _: usize) -> usize {
+        self.coils_on
     }
 
-    fn coils(&mut self) -> FixedBitSet {
-        bits(self.model.coil_count(), |coil| self.net.nodes[coil].value != 0)
-    }
-
-    fn earlier_coils(&mut self) -> FixedBitSet {
-        bits(self.model.coil_count(), |coil| self.net.nodes[coil].shown != 0)
-    }
-
-    fn fork(&self) -> Box<dyn Method> {
+    fn fork(&self) -> Box<dyn Stepper> {
         Box::new(self.clone())
     }
 }

@@ -1,20 +1,26 @@
-//! The nodes, and how a change spreads through them in one tick.
+//! The nodes, and how a change spreads through them in one step.
 //!
-//! Whether a node changes is as good as random, so a branch on it would cost more than the work.
-//! The loops here write their result anyway, and move the end of the list only if it counts.
+//! Whether a node changes, and how many readers it has, is as good as random, so a branch on either
+//! would cost more than the work. The loops here write their result anyway, and move the end of
+//! the list only as far as it counts.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::tangle::Flooder;
+use super::special::Special;
 
 /// A node's marks.
 pub const COIL: u8 = 1;
 pub const WATCHED: u8 = 2;
-pub const TANGLE: u8 = 4;
+pub const SPECIAL: u8 = 4;
+/// It was touched from outside since the last step, and that left it turned over.
+const TOUCHED: u8 = 8;
+const TURNED: u8 = 16;
 
-/// In a node's state: it is in its level's queue, or on its hub's list (or has no hub).
-const QUEUED: u32 = 1 << 31;
-const LISTED: u32 = 1 << 30;
+pub const NO_HUB: u32 = u32::MAX;
+
+/// In a node's state: it is among its hub's listeners, or has no hub.
+const LISTENS: u32 = 1 << 31;
 
 /// Edges are copied so many at a time, whether or not there are as many.
 const CHUNK: usize = 8;
@@ -28,41 +34,46 @@ pub struct Node {
     pub state: u32,
     /// The node that it listens to only while that matters.
     pub hub: u32,
-    /// Above that of every node that it reads within the tick. Outputs have the highest.
+    /// Above that of every node that it reads within the step. Variables have the highest.
     pub level: u32,
-    /// Its readers' place in the edges. Listeners come last, and the entry before the first
-    /// tells where they start.
-    pub first_edge: u32,
-    pub edges_end: u32,
+    /// Its edges, with those of listeners last. The entry before them tells where those start.
+    /// A special node has none: it keeps its number here, and the state that its lines show.
+    pub edges: [u32; 2],
+    /// For a special node, whether it is queued.
     pub value: u8,
-    /// What its readers know of it. For an output, that is the value of the tick before.
+    /// What its readers know of it, or are about to be told.
     pub shown: u8,
     pub marks: u8,
 }
 
-/// A reader, and in the low four bits what happens to its state when the node read turns on.
+/// A reader, and in the low six bits what happens to its state when the node read turns on.
 #[derive(Clone, Copy, Default)]
 pub struct Edge(u32);
 
 impl Edge {
-    pub const MOST_NODES: usize = 1 << 28;
+    pub const MOST_NODES: usize = 1 << 26;
     /// The weight of an input that only wakes its reader.
-    pub const NO_WEIGHT: u32 = 6;
+    pub const NO_WEIGHT: u32 = 30;
     /// Takes a listener off its hub's list.
-    const DISMISSAL: u32 = 7;
-    const SUBTRACT: u32 = 8;
-    const STEPS: [i32; 16] = {
-        let dismiss = -(LISTED as i32);
-        [1, 2, 4, 8, 16, 32, 0, dismiss, -1, -2, -4, -8, -16, -32, 0, dismiss]
+    const DISMISSAL: u32 = LISTENS.ilog2();
+    const SUBTRACT: u32 = 32;
+    const STEPS: [u32; 64] = {
+        let (mut steps, mut weight) = ([0; 64], 0);
+        while weight < 32 {
+            steps[weight] = if weight == Self::NO_WEIGHT as usize { 0 } else { 1u32 << weight };
+            steps[weight + 32] = steps[weight].wrapping_neg();
+            weight += 1;
+        }
+        steps
     };
 
     /// Adds, or subtracts, two to the power of `weight`.
     pub fn new(reader: u32, weight: u32, subtract: bool) -> Self {
-        Self(reader << 4 | weight | (u32::from(subtract) * Self::SUBTRACT))
+        Self(reader << 6 | weight | (u32::from(subtract) * Self::SUBTRACT))
     }
 
     pub fn reader(self) -> usize {
-        (self.0 >> 4) as usize
+        (self.0 >> 6) as usize
     }
 }
 
@@ -70,219 +81,260 @@ impl Edge {
 pub struct Net {
     pub nodes: Vec<Node>,
     edges: Vec<Edge>,
-    tangles: Arc<Vec<Flooder>>,
-    /// Each level's queue is a stretch of `queued`.
+    specials: Arc<[Special]>,
+    /// For each level, the stretch of `queued` that holds the nodes that may have changed.
+    queues: Vec<[u32; 2]>,
     queued: Vec<u32>,
-    queues: Vec<Queue>,
-    /// A bit for each group of levels in which some node may be queued.
-    busy_groups: u64,
-    levels_in_group_log2: u32,
-    /// The nodes whose readers have yet to be told.
-    changed: Vec<u32>,
-    changed_count: usize,
-    /// The same, for changes from outside.
-    driven: Vec<u32>,
     /// The edges that are about to be followed.
     news: Vec<Edge>,
-    news_count: usize,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Queue {
-    start: u32,
-    end: u32,
+    /// The outputs that changed in the last step, and whose readers have yet to be told.
+    changed: Vec<u32>,
+    changed_count: usize,
+    touched: Vec<u32>,
+    inputs: Range<usize>,
+    is_new: bool,
 }
 
 impl Net {
-    /// `links` lead from nodes to their readers. The states are as if every node were off. The last
-    /// node is the hub of those that have none. Nodes of level 0 are sources.
-    pub fn new(mut nodes: Vec<Node>, links: Vec<(u32, Edge)>, tangles: Vec<Flooder>) -> Self {
-        let edges = lay_out_edges(&mut nodes, links);
-        let top_level = nodes.iter().map(|node| node.level).max().unwrap_or_default();
-        let mut queues = vec![Queue::default(); top_level as usize + 1];
-        nodes.iter().for_each(|node| queues[node.level as usize].end += 1);
+    /// `links` lead from nodes to their readers. The states are as if every node were off.
+    pub fn new(mut nodes: Vec<Node>, links: Vec<(u32, Edge)>, specials: Vec<Special>, inputs: Range<usize>) -> Self {
+        let top_level = nodes.iter().map(|node| node.level as usize).max().unwrap_or(0);
+        // A node is queued at most once for each input, once for its hub and once from outside.
+        let mut sizes = vec![1; top_level + 1];
+        let driven = specials.iter().flat_map(Special::driven).map(|node| node as usize);
+        let told = links.iter().map(|(_, edge)| edge.reader()).chain(driven);
+        told.for_each(|node| sizes[nodes[node].level as usize] += 1);
+        nodes.iter().for_each(|node| sizes[node.level as usize] += 1 + u32::from(node.hub != NO_HUB));
         let mut room = 0;
-        for queue in &mut queues {
-            let size = queue.end + 1;
-            *queue = Queue { start: room, end: room };
+        let queues = sizes.into_iter().map(|size| {
             room += size;
-        }
-        let mut net = Self {
-            tangles: Arc::new(tangles),
+            [room - size; 2]
+        });
+        let edges = lay_out_edges(&mut nodes, links);
+        Self {
+            queues: queues.collect(),
             queued: vec![0; room as usize],
-            queues,
-            busy_groups: 0,
-            levels_in_group_log2: (top_level / 64 + 1).next_power_of_two().ilog2(),
-            changed: vec![0; nodes.len() + 1],
-            changed_count: 0,
-            driven: Vec::new(),
             news: vec![Edge(0); edges.len() + nodes.len()],
-            news_count: 0,
+            specials: specials.into(),
+            changed: vec![0; inputs.end + 1],
+            changed_count: 0,
+            touched: Vec::new(),
+            is_new: true,
+            inputs,
             nodes,
             edges,
-        };
-        for node in 0..net.nodes.len() {
-            if net.nodes[node].level > 0 {
-                net.wake(node);
-            }
         }
-        net
     }
 
     pub fn is_idle(&self) -> bool {
-        self.changed_count | self.driven.len() == 0 && self.busy_groups == 0
+        self.changed_count == 0 && self.touched.is_empty() && !self.is_new
     }
 
-    /// Turns a source on or off.
+    pub fn changed(&self) -> &[u32] {
+        &self.changed[..self.changed_count]
+    }
+
+    /// Turns a variable over, between two steps.
     #[inline]
-    pub fn drive(&mut self, node: usize, on: bool) {
-        if std::mem::replace(&mut self.nodes[node].value, on.into()) != u8::from(on) {
-            self.driven.push(node as u32);
+    pub fn turn(&mut self, variable: usize) {
+        let node = &mut self.nodes[variable];
+        if node.marks & TOUCHED == 0 {
+            self.touched.push(variable as u32);
         }
+        (node.value, node.shown) = (node.value ^ 1, node.value ^ 1);
+        node.marks = (node.marks | TOUCHED) ^ TURNED;
     }
 
-    /// Changes what an output was in the last tick.
-    pub fn overwrite(&mut self, node: usize, on: bool) {
-        if self.nodes[node].value != u8::from(on) {
-            self.drive(node, on);
-            self.wake(node);
-        }
-    }
-
-    /// Gives the marks of the outputs that changed.
-    #[inline]
-    pub fn tick(&mut self) -> u8 {
-        while let Some(node) = self.driven.pop() {
-            self.announce(node as usize);
-        }
-        self.tell_readers();
-        let top_level = self.queues.len() - 1;
-        while self.busy_groups != 0 {
-            let group = self.busy_groups.trailing_zeros() as usize;
-            let levels =
-                group << self.levels_in_group_log2..(group + 1) << self.levels_in_group_log2;
-            for level in levels {
-                let marks = self.evaluate(level);
-                if level == top_level {
-                    self.busy_groups = 0;
-                    return marks;
-                }
-                self.tell_readers();
-            }
-            self.busy_groups &= !(1 << group);
-        }
-        0
-    }
-
-    fn wake(&mut self, node: usize) {
-        self.news[0] = Edge::new(node as u32, Edge::NO_WEIGHT, false);
-        self.news_count = 1;
-        self.follow_news();
-    }
-
+    /// Gives the marks of the outputs that changed, and by how many the coils that are on grew.
     #[inline(always)]
-    fn tell_readers(&mut self) {
-        for index in 0..std::mem::take(&mut self.changed_count) {
-            self.announce(self.changed[index] as usize);
-        }
-        self.follow_news();
-    }
-
-    /// Adds the node's edges to the news, unless it has changed back.
-    #[inline(always)]
-    fn announce(&mut self, node: usize) {
-        let node = &mut self.nodes[node];
-        if std::mem::replace(&mut node.shown, node.value) == node.value {
-            return;
-        }
-        let (first, end) = (node.first_edge as usize, node.edges_end as usize);
-        node.edges_end = self.edges[first - 1].0;
-        let turn = u32::from(node.value ^ 1) * Edge::SUBTRACT;
-        let mut copied = 0;
-        loop {
-            let chunk: [Edge; CHUNK] = self.edges[first + copied..][..CHUNK].try_into().unwrap();
-            let chunk = chunk.map(|edge| Edge(edge.0 ^ turn));
-            self.news[self.news_count + copied..][..CHUNK].copy_from_slice(&chunk);
-            copied += CHUNK;
-            if first + copied >= end {
-                break;
+    pub fn step(&mut self) -> (u8, isize) {
+        let Self { nodes, edges, specials, queues, queued, news, changed, touched, inputs, .. } = self;
+        let (top_level, changed) = (queues.len() - 1, &mut changed[..]);
+        let group_shift = (top_level / 64 + 1).next_power_of_two().ilog2();
+        let mut wave = Wave { nodes, edges, queues, queued, news, news_count: 0, group_shift, busy: 0 };
+        for &index in &changed[..self.changed_count] {
+            // One that was turned back has nothing to tell.
+            match wave.nodes[index as usize].marks & TURNED {
+                0 => wave.gather(index as usize, 1),
+                _ => wave.nodes[index as usize].marks ^= TURNED,
             }
         }
-        self.news_count += end - first;
-    }
-
-    #[inline(always)]
-    fn follow_news(&mut self) {
-        let mut busy_groups = self.busy_groups;
-        for &edge in &self.news[..std::mem::take(&mut self.news_count)] {
-            let node = &mut self.nodes[edge.reader()];
-            let queue = &mut self.queues[node.level as usize];
-            self.queued[queue.end as usize] = edge.reader() as u32;
-            queue.end += u32::from(node.state & QUEUED == 0);
-            node.state = node.state.wrapping_add_signed(Edge::STEPS[edge.0 as usize & 15]) | QUEUED;
-            busy_groups |= 1 << (node.level >> self.levels_in_group_log2);
-        }
-        self.busy_groups = busy_groups;
-    }
-
-    /// Works out the queued nodes of a level, and gives the marks of those that changed.
-    #[inline(always)]
-    fn evaluate(&mut self, level: usize) -> u8 {
-        let Queue { start, end } = self.queues[level];
-        self.queues[level].end = start;
-        let (mut count, mut marks) = (0, 0);
-        for &index in &self.queued[start as usize..end as usize] {
-            let node = self.nodes[index as usize];
-            if node.marks & TANGLE != 0 {
-                let news = &mut self.news[self.news_count..];
-                self.news_count += self.tangles[node.table as usize].flood(&self.nodes, news);
-                self.nodes[index as usize].state &= !QUEUED;
-                continue;
+        while let Some(index) = touched.pop() {
+            let marks = &mut wave.nodes[index as usize].marks;
+            let is_turned = u8::from(*marks & TURNED != 0);
+            *marks &= !(TOUCHED | TURNED);
+            wave.gather(index as usize, is_turned);
+            if (index as usize) < inputs.start && !self.is_new {
+                wave.add(Edge::new(index, Edge::NO_WEIGHT, false));
             }
-            let hub = &mut self.nodes[node.hub as usize];
-            let rows = node.table >> (node.state & !(QUEUED | LISTED)).min(63);
-            let value = (rows >> (hub.shown * 32)) as u8 & 1;
-            let listens = (rows ^ rows >> 32) as u32 & !node.state >> LISTED.ilog2() & 1;
-            self.edges[hub.edges_end as usize] = Edge::new(index, Edge::DISMISSAL, false);
-            hub.edges_end += listens;
+        }
+        if std::mem::take(&mut self.is_new) {
+            let all = (0..inputs.start).chain(inputs.end..wave.nodes.len() - 1);
+            all.for_each(|node| wave.add(Edge::new(node as u32, Edge::NO_WEIGHT, false)));
+        }
+        wave.spread(specials, top_level);
 
-            let stored = &mut self.nodes[index as usize];
-            stored.state = node.state & !QUEUED | (listens * LISTED);
-            stored.value = value;
-            self.changed[count] = index;
-            count += usize::from(value ^ node.value);
-            marks |= node.marks & (value ^ node.value).wrapping_neg();
+        let [start, end] = queues[top_level];
+        queues[top_level][1] = start;
+        let (mut count, mut marks, mut growth) = (0, 0, 0);
+        for &index in &queued[start as usize..end as usize] {
+            let node = &mut nodes[index as usize];
+            let turned = std::mem::replace(&mut node.shown, node.value) ^ node.value;
+            changed[count] = index;
+            count += usize::from(turned);
+            marks |= node.marks & turned.wrapping_neg();
+            growth += isize::from(turned & node.marks & COIL) * (2 * isize::from(node.value) - 1);
         }
         self.changed_count = count;
-        marks
+        (marks, growth)
     }
 }
 
-/// Gives each node room for its readers, its listeners and one more.
-fn lay_out_edges(nodes: &mut [Node], links: Vec<(u32, Edge)>) -> Vec<Edge> {
-    let no_hub = nodes.len() - 1;
-    links.iter().for_each(|&(node, _)| nodes[node as usize].edges_end += 1);
+/// One step in progress. Its slices stay in registers, as the fields of a [`Net`] would not.
+struct Wave<'a> {
+    nodes: &'a mut [Node],
+    edges: &'a mut [Edge],
+    queues: &'a mut [[u32; 2]],
+    queued: &'a mut [u32],
+    news: &'a mut [Edge],
+    news_count: usize,
+    /// A group holds two to the power of this many levels.
+    group_shift: u32,
+    /// A bit for each group of levels in which some node is queued.
+    busy: u64,
+}
+
+impl Wave<'_> {
+    #[inline(always)]
+    fn spread(&mut self, specials: &[Special], top_level: usize) {
+        let mut level = 0;
+        loop {
+            self.follow_news();
+            while level < top_level {
+                let ahead = self.busy >> (level >> self.group_shift);
+                level = level.max(((level >> self.group_shift) + ahead.trailing_zeros() as usize) << self.group_shift);
+                if self.queues.get(level).is_none_or(|[start, end]| start != end) {
+                    break;
+                }
+                level += 1;
+            }
+            if level >= top_level {
+                return;
+            }
+            let [start, end] = self.queues[level];
+            self.queues[level][1] = start;
+            for entry in start..end {
+                let index = self.queued[entry as usize] as usize;
+                let node = &mut self.nodes[index];
+                if node.marks & SPECIAL != 0 {
+                    self.run_special(specials, index);
+                } else {
+                    let turned = std::mem::replace(&mut node.shown, node.value) ^ node.value;
+                    self.gather(index, turned);
+                }
+            }
+            level += 1;
+        }
+    }
+
+    /// Adds a node's edges to the news, if it has `turned` over.
+    #[inline(always)]
+    fn gather(&mut self, index: usize, turned: u8) {
+        let node = &mut self.nodes[index];
+        let [first, end] = node.edges;
+        let count = (end - first) as usize * usize::from(turned);
+        node.edges[1] = std::hint::select_unpredictable(turned != 0, self.edges[first as usize - 1].0, end);
+        let (sign, mut copied) = (u32::from(node.shown ^ 1) * Edge::SUBTRACT, 0);
+        loop {
+            let chunk: [Edge; CHUNK] = self.edges[first as usize + copied..][..CHUNK].try_into().unwrap();
+            self.news[self.news_count + copied..][..CHUNK].copy_from_slice(&chunk.map(|edge| Edge(edge.0 ^ sign)));
+            copied += CHUNK;
+            if copied >= count {
+                break;
+            }
+        }
+        self.news_count += count;
+    }
+
+    #[inline(always)]
+    fn add(&mut self, edge: Edge) {
+        self.news[self.news_count] = edge;
+        self.news_count += 1;
+    }
+
+    /// Works each reader out, and queues it if it turns over.
+    #[inline(always)]
+    fn follow_news(&mut self) {
+        for &edge in &self.news[..std::mem::take(&mut self.news_count)] {
+            let index = edge.reader();
+            let Node { table, state, hub, level, value: before, .. } = self.nodes[index];
+            let state = state.wrapping_add(Edge::STEPS[edge.0 as usize & 63]);
+            let (rows, hub) = (table >> (state & !LISTENS).min(63), &mut self.nodes[hub as usize]);
+            let value = (rows >> (32 * hub.shown)) as u8 & 1;
+            let joins = (rows ^ rows >> 32) as u32 & !state >> LISTENS.ilog2();
+            self.edges[hub.edges[1] as usize] = Edge::new(index as u32, Edge::DISMISSAL, false);
+            hub.edges[1] += joins;
+
+            let (node, turned) = (&mut self.nodes[index], before ^ value);
+            (node.state, node.value) = (state | (joins * LISTENS), value);
+            let end = &mut self.queues[level as usize][1];
+            self.queued[*end as usize] = index as u32;
+            *end += u32::from(turned);
+            self.busy |= u64::from(turned) << (level >> self.group_shift);
+        }
+    }
+
+    #[inline(always)]
+    fn run_special(&mut self, specials: &[Special], index: usize) {
+        let node = &mut self.nodes[index];
+        node.value = 0;
+        match &specials[node.edges[0] as usize] {
+            Special::Decoder(lines) => {
+                let new = node.state & !LISTENS;
+                let old = std::mem::replace(&mut node.edges[1], new);
+                for (line, subtract) in [(lines[old as usize], true), (lines[new as usize], false)] {
+                    if old != new && line != Special::NO_LINE {
+                        self.add(Edge::new(line, 0, subtract));
+                    }
+                }
+            }
+            Special::Tangle(flooder) => {
+                for (member, powered) in flooder.flood(self.nodes) {
+                    if self.nodes[member as usize].value != u8::from(powered) {
+                        self.add(Edge::new(member, 0, !powered));
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Gives each node room for its readers, its listeners and one more. Adds a last node, as the hub
+/// of those that have none.
+fn lay_out_edges(nodes: &mut Vec<Node>, links: Vec<(u32, Edge)>) -> Vec<Edge> {
+    let no_hub = nodes.len() as u32;
+    nodes.reserve_exact(1);
+    nodes.push(Node { hub: NO_HUB, edges: [1, 0], ..Node::default() });
+    links.iter().for_each(|&(node, _)| nodes[node as usize].edges[1] += 1);
     for node in 0..nodes.len() {
-        let hub = nodes[node].hub as usize;
-        if hub == no_hub {
-            nodes[node].state |= LISTED;
-        } else {
-            nodes[hub].first_edge += 1;
+        match nodes[node].hub {
+            NO_HUB => (nodes[node].hub, nodes[node].state) = (no_hub, nodes[node].state | LISTENS),
+            hub => nodes[hub as usize].edges[0] += 1,
         }
     }
     let mut room = 0;
-    for node in nodes.iter_mut() {
-        let listeners = node.first_edge + u32::from(node.first_edge > 0);
-        let size = 1 + node.edges_end + listeners;
-        (node.first_edge, node.edges_end) = (room + 1, room + 1);
-        room += size;
+    for node in nodes.iter_mut().filter(|node| node.marks & SPECIAL == 0) {
+        let [listeners, readers] = std::mem::replace(&mut node.edges, [room + 1; 2]);
+        room += 1 + readers + listeners + u32::from(listeners > 0);
     }
     let mut edges = vec![Edge(0); room as usize + CHUNK];
     for (node, edge) in links {
-        let end = &mut nodes[node as usize].edges_end;
+        let end = &mut nodes[node as usize].edges[1];
         edges[*end as usize] = edge;
         *end += 1;
     }
-    nodes.iter().for_each(|node| edges[node.first_edge as usize - 1] = Edge(node.edges_end));
+    for node in nodes.iter().filter(|node| node.marks & SPECIAL == 0) {
+        edges[node.edges[0] as usize - 1] = Edge(node.edges[1]);
+    }
     edges
 }

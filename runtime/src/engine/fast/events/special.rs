@@ -1,8 +1,29 @@
-//! Flooding a mesh that was too dense to become formulas, whenever one of its inputs changes.
+//! Nodes that drive many others.
 
-use super::net::{Edge, Node};
+use super::net::Node;
 use crate::lists::Lists;
 use crate::logic::{Tangle, Term};
+
+pub enum Special {
+    /// For each value of its inputs, the one node that is then on.
+    Decoder(Vec<u32>),
+    /// A mesh that was too dense to become formulas, and is flooded whenever an input changes.
+    Tangle(Flooder),
+}
+
+impl Special {
+    pub const NO_LINE: u32 = u32::MAX;
+
+    /// The nodes that it drives.
+    pub fn driven(&self) -> impl Iterator<Item = u32> {
+        let (lines, members) = match self {
+            Self::Decoder(lines) => (&lines[..], &[][..]),
+            Self::Tangle(flooder) => (&[][..], &flooder.members[..]),
+        };
+        let lines = lines.iter().copied().filter(|&line| line != Self::NO_LINE);
+        lines.chain(members.iter().map(|&(node, _)| node))
+    }
+}
 
 pub struct Flooder {
     /// Each member's node, which copies its one input, and whether power enters there.
@@ -26,9 +47,8 @@ impl Flooder {
         Self { members: members.collect(), paths: Lists::new(tangle.members.len(), paths) }
     }
 
-    /// Writes an edge to each member that changes, and tells how many do.
-    #[inline(never)]
-    pub fn flood(&self, nodes: &[Node], news: &mut [Edge]) -> usize {
+    /// Each member's node, and whether it is powered.
+    pub fn flood(&self, nodes: &[Node]) -> impl Iterator<Item = (u32, bool)> + use<'_> {
         let is_on = |it: Reading| (nodes[it.node as usize].shown != 0) != it.inverted;
         let mut powered: Vec<_> = self.members.iter().map(|&(_, feed)| is_on(feed)).collect();
         let mut reached: Vec<_> = (0..powered.len()).filter(|&member| powered[member]).collect();
@@ -40,11 +60,6 @@ impl Flooder {
                 }
             }
         }
-        let mut count = 0;
-        for (&(node, _), powered) in self.members.iter().zip(powered) {
-            news[count] = Edge::new(node, 0, !powered);
-            count += usize::from(nodes[node as usize].value != u8::from(powered));
-        }
-        count
+        self.members.iter().map(|&(node, _)| node).zip(powered)
     }
 }

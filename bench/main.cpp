@@ -1,0 +1,20 @@
+// Runs a Verilator model for so many ticks, at one evaluation each. Prints its output and the seconds.
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+
+#include "Vmodel.h"
+
+int main(int, char** arguments) {
+    const unsigned long long ticks = std::strtoull(arguments[1], nullptr, 10);
+    Vmodel model;
+    model.tick = 0;
+    model.eval();
+    const auto start = std::chrono::steady_clock::now();
+    for (unsigned long long tick = 1; tick < ticks; tick++) {
+        model.tick = !model.tick;
+        model.eval();
+    }
+    const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
+    std::printf("0x%llx %f\n", static_cast<unsigned long long>(model.OUTPUT), seconds.count());
+}

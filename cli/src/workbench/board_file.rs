@@ -1,0 +1,82 @@
+//! The file behind the editor. A change that someone else made to it is never overwritten.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use relayc_compiler::{Files, decode_text};
+
+use crate::disk::Disk;
+use crate::output_file::OutputFile;
+
+#[derive(Debug)]
+pub struct BoardFile {
+    path: PathBuf,
+    /// What it held when it was last read or written, if it was there.
+    known: Option<Vec<u8>>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SaveError {
+    #[error("`{0}` has changed on disk since it was opened here")]
+    Changed(String),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+impl BoardFile {
+    /// Gives its text too, unless there is no such file yet.
+    pub fn open(path: &Path) -> io::Result<(Self, Option<Arc<str>>)> {
+        let known = read(path)?;
+        let text = known.as_deref().map(decode_text);
+        if text.as_ref().is_some_and(|text| text.contains([char::REPLACEMENT_CHARACTER, '\0'])) {
+            let name = path.display();
+            return Err(io::Error::other(format!(
+                "`{name}` is not UTF-8 text, and saving it would lose characters: convert it first"
+            )));
+        }
+        Ok((Self { path: path.to_owned(), known }, text))
+    }
+
+    /// One that can be saved only while no file has its name.
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, known: None }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub fn save(&mut self, text: &str) -> Result<(), SaveError> {
+        let mut file = OutputFile::create(&self.path)?;
+        file.write_all(text.as_bytes())?;
+        // As late as can be, to leave another writer the least time.
+        if read(&self.path)?.is_some_and(|found| Some(&found) != self.known.as_ref()) {
+            return Err(SaveError::Changed(self.name()));
+        }
+        file.finish()?;
+        self.known = Some(text.into());
+        Ok(())
+    }
+
+    /// Saves beside this file, as `name-2.board` or the first such name that is free.
+    pub fn save_copy(&self, text: &str) -> Result<Self, SaveError> {
+        let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
+        let mut paths = (2..).map(|number| self.path.with_file_name(format!("{stem}-{number}.board")));
+        let mut copy = Self::new(paths.find(|path| !path.exists()).unwrap_or_default());
+        copy.save(text)?;
+        Ok(copy)
+    }
+}
+
+fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    match Disk::default().read(path) {
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(io::Error::other(format!("cannot read `{}`: {error}", path.display()))),
+    }
+}

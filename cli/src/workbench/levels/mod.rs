@@ -1,0 +1,93 @@
+//! The levels. Each is a page of Markdown in `levels/`: a title, a lesson, a board and a test.
+
+mod grade;
+mod progress;
+mod rules;
+mod target;
+
+use std::sync::LazyLock;
+
+use include_dir::{Dir, include_dir};
+use itertools::Itertools;
+use relayc_compiler::syntax::ast::{self, ItemKind};
+use relayc_compiler::{Diagnostics, syntax};
+
+pub use grade::{Score, Solution, grade};
+pub use progress::Progress;
+pub use target::Target;
+
+use super::protocol::Part;
+
+static PAGES: Dir = include_dir!("$CARGO_MANIFEST_DIR/levels");
+
+/// In the order of their files' names.
+pub static LEVELS: LazyLock<Vec<Level>> = LazyLock::new(|| {
+    let pages = PAGES.files().sorted_by_key(|file| file.path());
+    let read = |(number, file): (usize, &'static include_dir::File)| {
+        let level = Level::read(number, file.contents_utf8().unwrap_or_default());
+        level.unwrap_or_else(|lack| panic!("`{}` lacks {lack}", file.path().display()))
+    };
+    (1..).zip(pages).map(read).collect()
+});
+
+#[derive(Debug)]
+pub struct Level {
+    pub number: usize,
+    pub title: &'static str,
+    pub paragraphs: Vec<String>,
+    /// What the player may add.
+    pub parts: Vec<Part>,
+    /// All that it shows is locked, and its dots are walls.
+    pub start: &'static str,
+    /// Relay source.
+    pub tests: &'static str,
+    /// Its title is the goal, its chip is the one earned, and its steps are played on the board.
+    pub first_test: ast::Test,
+}
+
+impl Level {
+    pub fn numbered(number: usize) -> Option<&'static Self> {
+        LEVELS.get(number.checked_sub(1)?)
+    }
+
+    pub fn chip(&self) -> &'static str {
+        self.first_test.chip.name.name.as_str()
+    }
+
+    pub fn goal(&self) -> &str {
+        &self.first_test.title.value
+    }
+
+    fn read(number: usize, page: &'static str) -> Result<Self, &'static str> {
+        let fenced = |opening| Some(page.split_once(opening)?.1.split_once("```")?.0);
+        let start = fenced("```board\n").ok_or("a `board` block")?;
+        let tests = fenced("```relay\n").ok_or("a `relay` block")?;
+        let mut items = syntax::parse_file(tests, 0, &mut Diagnostics::default()).items.into_iter();
+        let first_test = items.find_map(|item| match item.kind {
+            ItemKind::Test(test) => Some(test),
+            _ => None,
+        });
+        let mut paragraphs = page.split("```").take(1).flat_map(|prose| prose.trim().split("\n\n"));
+        let title = paragraphs.next().and_then(|line| line.strip_prefix("# ")).ok_or("a title")?;
+        let mut level = Self {
+            number,
+            title,
+            paragraphs: Vec::new(),
+            parts: Part::ALL.into(),
+            start,
+            tests,
+            first_test: first_test.ok_or("a test")?,
+        };
+        for paragraph in paragraphs {
+            match paragraph.strip_prefix("Parts: ") {
+                Some(names) => {
+                    let named = |name| Part::ALL.into_iter().find(|part| part.name() == name);
+                    let parts: Option<_> = names.split(", ").map(named).collect();
+                    level.parts = parts.ok_or("a list of known parts")?;
+                }
+                None => level.paragraphs.push(paragraph.replace('\n', " ")),
+            }
+        }
+        Ok(level)
+    }
+}

@@ -1,0 +1,100 @@
+//! What the player has done, as ordinary boards in one folder.
+//!
+//! There is no index that could disagree with them: a solution's score is in its name, and every
+//! file is replaced whole. A kill between two files leaves at worst a chip that is out of date,
+//! which the next start mends.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use super::{LEVELS, Level, Score, Solution};
+use crate::output_file::OutputFile;
+use crate::workbench::sheet::without_clocks;
+
+/// For each level.
+const KEPT_SOLUTIONS: usize = 5;
+
+#[derive(Debug)]
+pub struct Progress {
+    folder: PathBuf,
+    /// Each level's, the best first.
+    solutions: Vec<Vec<Solution>>,
+}
+
+impl Progress {
+    pub fn open(folder: &Path) -> io::Result<Self> {
+        let named = |error: io::Error| {
+            io::Error::other(format!("cannot keep progress in `{}`: {error}", folder.display()))
+        };
+        fs::create_dir_all(folder).map_err(named)?;
+        let mut solutions = vec![Vec::new(); LEVELS.len()];
+        for entry in fs::read_dir(folder).map_err(named)? {
+            if let Some((level, solution)) = entry?.file_name().to_str().and_then(read_name) {
+                solutions[level.number - 1].push(solution);
+            }
+        }
+        solutions.iter_mut().for_each(|solutions| solutions.sort());
+        let progress = Self { folder: folder.to_owned(), solutions };
+        LEVELS.iter().try_for_each(|level| progress.write_chip(level))?;
+        Ok(progress)
+    }
+
+    /// The board that is being worked on, for a level or for none.
+    pub fn draft(&self, level: Option<&Level>) -> PathBuf {
+        self.folder.join(match level {
+            Some(level) => format!("level-{:02}.board", level.number),
+            None => "free.board".to_owned(),
+        })
+    }
+
+    pub fn solutions(&self, level: &Level) -> &[Solution] {
+        &self.solutions[level.number - 1]
+    }
+
+    /// The chips of the solved levels before this one.
+    pub fn earned_before(&self, level: &Level) -> Vec<String> {
+        let solved = LEVELS[..level.number - 1].iter().filter(|it| !self.solutions(it).is_empty());
+        solved.map(|level| level.chip().to_owned()).collect()
+    }
+
+    /// Keeps a solution if it is among the best. Gives whether it is new, and no turned copy.
+    pub fn record(&mut self, level: &Level, solution: &Solution, text: &str) -> io::Result<bool> {
+        if self.solutions(level).iter().any(|kept| kept.fingerprint == solution.fingerprint) {
+            return Ok(false);
+        }
+        OutputFile::create(&self.path(level, solution))?.fill(text)?;
+        let kept = &mut self.solutions[level.number - 1];
+        kept.push(solution.clone());
+        kept.sort();
+        for worst in kept.split_off(kept.len().min(KEPT_SOLUTIONS)) {
+            fs::remove_file(self.path(level, &worst))?;
+        }
+        self.write_chip(level)?;
+        Ok(true)
+    }
+
+    pub fn path(&self, level: &Level, Solution { score, fingerprint }: &Solution) -> PathBuf {
+        let (number, Score { relays, ticks }) = (level.number, score);
+        self.folder.join(format!("level-{number:02}.{relays}-relays.{ticks}-ticks.{fingerprint}.board"))
+    }
+
+    /// A chip is the best solution, with the level's clocks as plain ports.
+    fn write_chip(&self, level: &Level) -> io::Result<()> {
+        let Some(best) = self.solutions(level).first() else { return Ok(()) };
+        let chip = without_clocks(&relayc_compiler::decode_text(&fs::read(self.path(level, best))?));
+        let path = self.folder.join(format!("{}.board", level.chip()));
+        if fs::read(&path).is_ok_and(|found| found == chip.as_bytes()) {
+            return Ok(());
+        }
+        OutputFile::create(&path)?.fill(chip)
+    }
+}
+
+fn read_name(name: &str) -> Option<(&'static Level, Solution)> {
+    let parts: Vec<_> = name.split('.').collect();
+    let [level, relays, ticks, fingerprint, "board"] = parts[..] else { return None };
+    let level = Level::numbered(level.strip_prefix("level-")?.parse().ok()?)?;
+    let relays = relays.strip_suffix("-relays")?.parse().ok()?;
+    let ticks = ticks.strip_suffix("-ticks")?.parse().ok()?;
+    Some((level, Solution { score: Score { relays, ticks }, fingerprint: fingerprint.to_owned() }))
+}

@@ -1,0 +1,91 @@
+//! Covering gates with truth tables of a few inputs.
+
+use super::machine::Machine;
+use crate::logic::{Cone, MOST_VARIABLES, Support, Term};
+
+/// A table has one hub, so two signals with so many readers are kept in separate tables.
+const GREAT_HUB_READERS: u32 = 128;
+
+/// A gate with so few readers is worked out in each of them, if that saves a level.
+const MOST_COPIES: u32 = 4;
+
+/// A cone may narrow again after it has grown too wide for a table.
+const MOST_LEAVES: usize = MOST_VARIABLES + 2;
+const MOST_GATES: usize = 24;
+
+pub struct Cover<'a> {
+    pub machine: &'a Machine,
+    pub readers: Vec<u32>,
+    supports: Vec<Support>,
+    /// Whether great hubs are kept in separate tables.
+    parts_hubs: bool,
+}
+
+impl<'a> Cover<'a> {
+    pub fn new(machine: &'a Machine, parts_hubs: bool) -> Self {
+        let mut supports = Vec::with_capacity(machine.gates.len());
+        for (index, gate) in machine.gates.iter().enumerate() {
+            supports.push(Support::of(gate, index, |earlier| supports[earlier]));
+        }
+        Self { machine, supports, readers: machine.reader_counts(), parts_hubs }
+    }
+
+    /// Whether an output is the only reader of its gate, and so can work it out itself.
+    pub fn is_own(&self, output: Term) -> bool {
+        self.readers[output.index()] == 1
+    }
+
+    /// As much of the logic under `term` as fits in one table, but no gate that is `kept`. Unless
+    /// the gate is the table's `own`, the table may just copy it.
+    pub fn cone(&self, term: Term, own: bool, kept: impl Fn(usize) -> bool) -> Cone<'a> {
+        let gates = &self.machine.gates;
+        // Gates that it shares with others cost nothing more in a table that reads only variables.
+        if own && self.supports[term.index()].may_fit_a_table() && let Some(whole) = Cone::whole(gates, term)
+            && whole.leaves.iter().filter(|&&leaf| self.is_great(leaf as usize)).count() < 2
+            && !whole.inner.iter().any(|&gate| kept(gate as usize) || self.readers[gate as usize] > MOST_COPIES)
+        {
+            return whole;
+        }
+        let mut cone = Cone::new(gates, &[term]);
+        if own && !gates[term.index()].operands().is_empty() {
+            cone.open(term.index() as u32);
+        }
+        let mut fitting = None;
+        loop {
+            let great =
+                cone.leaves.iter().map(|&leaf| leaf as usize).find(|&leaf| self.is_great(leaf));
+            let allowed = |leaf: u32| {
+                let mut operands = gates[leaf as usize].operands().iter().map(|it| it.index());
+                self.may_absorb(leaf as usize)
+                    && !kept(leaf as usize)
+                    && great
+                        .is_none_or(|great| operands.all(|it| it == great || !self.is_great(it)))
+            };
+            let next = cone.cheapest_leaf(allowed).filter(|_| cone.inner.len() < MOST_GATES);
+            let Some((leaf, width @ ..=MOST_LEAVES)) = next else {
+                return fitting.unwrap_or(cone);
+            };
+            if width <= MOST_VARIABLES {
+                fitting = None;
+            } else if fitting.is_none() {
+                fitting = Some(cone.clone());
+            }
+            cone.open(leaf);
+        }
+    }
+
+    fn is_great(&self, gate: usize) -> bool {
+        self.parts_hubs && self.readers[gate] >= GREAT_HUB_READERS
+    }
+
+    fn may_absorb(&self, gate: usize) -> bool {
+        let gates = &self.machine.gates;
+        let is_plain =
+            |it: &Term| gates[it.index()].operands().is_empty() && !self.is_great(it.index());
+        match self.readers[gate] {
+            1 => true,
+            ..=MOST_COPIES => gates[gate].operands().iter().all(is_plain),
+            _ => false,
+        }
+    }
+}

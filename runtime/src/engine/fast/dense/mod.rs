@@ -1,0 +1,115 @@
+//! Working out a whole machine in every step, with no branch on any value. That wins where much of
+//! it changes.
+
+mod groups;
+mod packed;
+mod sweep;
+
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
+
+use super::machine::{Machine, Stepper};
+use super::method::{Stop, bits};
+pub use packed::packed;
+pub use sweep::sweep;
+
+/// Reads the variables from a block of memory, and writes the outputs' next values into it.
+pub struct Program {
+    /// The number of each variable's bit. The outputs lie in the first `state` bytes.
+    places: Vec<u32>,
+    state: usize,
+    /// The byte from which the next values lie, laid out alike.
+    next: usize,
+    memory: usize,
+    evaluate: Box<Evaluate>,
+}
+
+type Evaluate = dyn Fn(&mut [u8]) + Send + Sync;
+
+#[derive(Clone)]
+pub struct Dense {
+    program: Arc<Program>,
+    outputs: usize,
+    memory: Vec<u8>,
+    /// The state one step ago, and two.
+    past: [Vec<u8>; 2],
+    /// Each byte of the state that holds coils, or watched outputs, with their bits.
+    coils: Arc<[(u32, u8)]>,
+    watched: Vec<(u32, u8)>,
+}
+
+impl Dense {
+    pub fn new(machine: &Machine, program: Program) -> Self {
+        Self {
+            outputs: machine.outputs.len(),
+            memory: vec![0; program.memory],
+            past: [(); 2].map(|()| vec![0; program.state]),
+            coils: program.masks(0..machine.coils).into(),
+            watched: Vec::new(),
+            program: Arc::new(program),
+        }
+    }
+
+    fn has_changed(&self, masks: &[(u32, u8)]) -> bool {
+        masks.iter().any(|&(byte, mask)| {
+            (self.memory[byte as usize] ^ self.past[0][byte as usize]) & mask != 0
+        })
+    }
+}
+
+impl Program {
+    fn read(&self, memory: &[u8], variable: usize) -> bool {
+        let place = self.places[variable] as usize;
+        memory[place / 8] >> (place % 8) & 1 == 1
+    }
+
+    fn masks(&self, outputs: impl Iterator<Item = usize>) -> Vec<(u32, u8)> {
+        let mut masks = vec![0; self.state];
+        outputs
+            .map(|output| self.places[output])
+            .for_each(|it| masks[it as usize / 8] |= 1 << (it % 8));
+        (0..).zip(masks).filter(|&(_, mask)| mask != 0).collect()
+    }
+}
+
+impl Stepper for Dense {
+    fn put(&mut self, variable: usize, on: bool) {
+        let place = self.program.places[variable] as usize;
+        let byte = &mut self.memory[place / 8];
+        *byte = *byte & !(1 << (place % 8)) | u8::from(on) << (place % 8);
+    }
+
+    fn get(&self, output: usize) -> bool {
+        self.program.read(&self.memory, output)
+    }
+
+    fn earlier(&self, steps: usize) -> FixedBitSet {
+        bits(self.outputs, |output| self.program.read(&self.past[steps - 1], output))
+    }
+
+    fn watch(&mut self, outputs: &[usize]) {
+        self.watched = self.program.masks(outputs.iter().copied());
+    }
+
+    fn run(&mut self, steps: u64, stop: Stop) -> Option<u64> {
+        let Program { state, next, .. } = *self.program;
+        (1..=steps).find(|&step| {
+            if stop != Stop::Never || steps - step < 2 {
+                self.past.swap(0, 1);
+                self.past[0].copy_from_slice(&self.memory[..state]);
+            }
+            (self.program.evaluate)(&mut self.memory);
+            self.memory.copy_within(next..next + state, 0);
+            match stop {
+                Stop::Never => false,
+                Stop::AtChange => self.has_changed(&self.watched),
+                Stop::WhenSettled => !self.has_changed(&self.coils),
+            }
+        })
+    }
+
+    fn fork(&self) -> Box<dyn Stepper> {
+        Box::new(self.clone())
+    }
+}

@@ -1,0 +1,139 @@
+//! Running a model on formulas in place of values. Only gates whose operands change are looked at.
+
+use fixedbitset::FixedBitSet;
+
+use crate::engine::fast::model::Model;
+use crate::engine::fast::sources::Sources;
+use crate::lists::Lists;
+use crate::logic::{Gate, Graph, Term};
+
+/// Without a graph, every term but the two constants is this one.
+pub const UNKNOWN: Term = Term::of_gate(1);
+
+pub struct Symbolic<'a> {
+    model: &'a Model,
+    /// For each gate, the gates that read it and, numbered after those, the outputs.
+    readers: Lists<u32>,
+    gate_of_variable: Vec<u32>,
+    /// Where new formulas go.
+    pub graph: Option<Graph>,
+    /// Each output in the last tick, and then whether each source is set.
+    variables: Vec<Term>,
+    gates: Vec<Term>,
+    stale: FixedBitSet,
+    changed: Vec<usize>,
+    clocks: Sources,
+    tick: u64,
+    /// How many gates have been looked at.
+    pub work: usize,
+}
+
+impl<'a> Symbolic<'a> {
+    pub fn new(model: &'a Model) -> Self {
+        let machine = &model.machine;
+        let operands = machine.gates.iter().map(Gate::operands).chain(machine.outputs.chunks(1));
+        let links = (0..)
+            .zip(operands)
+            .flat_map(|(reader, terms)| terms.iter().map(move |it| (it.index(), reader)));
+        let mut gate_of_variable = vec![0; machine.variable_count()];
+        for gate in 0..machine.gates.len() {
+            if let Some(variable) = machine.variable(gate) {
+                gate_of_variable[variable] = gate as u32;
+            }
+        }
+        Self {
+            model,
+            readers: Lists::new(machine.gates.len(), links),
+            gate_of_variable,
+            graph: None,
+            variables: Vec::new(),
+            gates: vec![Term::FALSE; machine.gates.len()],
+            stale: FixedBitSet::with_capacity(machine.gates.len() + machine.outputs.len()),
+            changed: Vec::new(),
+            clocks: Sources::new(model),
+            tick: 0,
+            work: 0,
+        }
+    }
+
+    /// Starts afresh, just before `tick`.
+    pub fn start(&mut self, tick: u64, variables: Vec<Term>, graph: Option<Graph>) {
+        (self.tick, self.variables, self.graph) = (tick, variables, graph);
+        self.clocks.seek(tick);
+        self.stale.insert_range(..);
+        self.changed.push(0);
+    }
+
+    pub fn variables(&self) -> &[Term] {
+        &self.variables
+    }
+
+    /// Forgets what an output was in the last tick.
+    pub fn forget(&mut self, output: usize) {
+        self.variables[output] = UNKNOWN;
+        self.changed.push(output);
+        self.stale.insert(self.gates.len() + output);
+    }
+
+    /// Runs one tick, and gives the outputs that changed.
+    pub fn tick(&mut self) -> &[usize] {
+        let first_source = self.model.outputs.len();
+        if self.tick == self.clocks.next_edge {
+            self.clocks.pass_edge(|source, _| self.changed.push(first_source + source));
+        }
+        self.tick += 1;
+        self.work += 1;
+        if self.changed.is_empty() {
+            return &[];
+        }
+        let changed =
+            self.changed.drain(..).filter_map(|variable| self.gate_of_variable.get(variable));
+        self.stale.extend(changed.map(|&gate| gate as usize));
+        self.work += self.stale.len() / 1024;
+        for block in 0..self.stale.as_slice().len() {
+            while let bits @ 1.. = self.stale.as_slice()[block] {
+                let index = block * usize::BITS as usize + bits.trailing_zeros() as usize;
+                self.stale.remove(index);
+                self.refresh(index);
+            }
+        }
+        &self.changed
+    }
+
+    /// `index` is that of a gate, or past the gates that of an output.
+    fn refresh(&mut self, index: usize) {
+        let machine = &self.model.machine;
+        let value = |term: Term| term.apply(self.gates[term.index()]);
+        self.work += 1;
+        if let Some(output) = index.checked_sub(self.gates.len()) {
+            let term = value(machine.outputs[output]);
+            let term = if self.graph.is_some() || term.is_constant() { term } else { UNKNOWN };
+            if std::mem::replace(&mut self.variables[output], term) != term {
+                self.changed.push(output);
+            }
+            return;
+        }
+        let term = match (machine.gates[index], machine.variable(index), &mut self.graph) {
+            (Gate::Source(source), ..) if self.clocks.is_on(source.index()) => Term::TRUE,
+            (_, Some(variable), _) => self.variables[variable],
+            (gate, _, Some(graph)) => graph.add(gate.map(value)),
+            (gate, _, None) => with_unknowns(gate.map(value)),
+        };
+        if std::mem::replace(&mut self.gates[index], term) != term {
+            self.stale.extend(self.readers[index].iter().map(|&reader| reader as usize));
+        }
+    }
+}
+
+fn with_unknowns(gate: Gate) -> Term {
+    let term = match gate {
+        Gate::And([a, b]) if a.min(b) == Term::FALSE => Term::FALSE,
+        Gate::And([a, b]) => a.max(b),
+        Gate::Xor([a, b]) if a.max(b).is_constant() => Term::from(a != b),
+        Gate::Mux([Term::TRUE, chosen, _] | [Term::FALSE, _, chosen]) => chosen,
+        Gate::Mux([_, then, otherwise]) if then == otherwise => then,
+        Gate::False => Term::FALSE,
+        _ => UNKNOWN,
+    };
+    if term.is_constant() { term } else { UNKNOWN }
+}

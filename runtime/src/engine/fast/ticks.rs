@@ -1,0 +1,90 @@
+//! Running a model tick by tick, on any stepper.
+
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
+
+use super::machine::Stepper;
+use super::method::{Method, Stop, bits};
+use super::model::Model;
+use super::sources::Sources;
+use crate::Segment;
+
+#[derive(Clone)]
+pub struct Ticks {
+    model: Arc<Model>,
+    stepper: Box<dyn Stepper>,
+    sources: Sources,
+    tick: u64,
+}
+
+impl Ticks {
+    pub fn new(model: &Arc<Model>, stepper: Box<dyn Stepper>) -> Self {
+        Self { model: model.clone(), stepper, sources: Sources::new(model), tick: 0 }
+    }
+}
+
+impl Method for Ticks {
+    fn seek(&mut self, tick: u64) {
+        self.tick = tick;
+        self.sources.seek(tick);
+    }
+
+    fn set(&mut self, segment: Segment, source: bool) {
+        if let Some(index) = self.model.source(segment) {
+            self.sources.set(index, source);
+            self.stepper.put(self.model.outputs.len() + index, self.sources.is_on(index));
+        }
+    }
+
+    fn preset(&mut self, segment: Segment, powered: bool) {
+        if let Some(output) = self.model.output(segment) {
+            self.stepper.put(output, powered);
+        }
+    }
+
+    fn watch(&mut self, segments: &[Segment]) {
+        self.stepper
+            .watch(&Vec::from_iter(segments.iter().filter_map(|&it| self.model.output(it))));
+    }
+
+    fn run(&mut self, ticks: u64, stop: Stop) -> Option<u64> {
+        let (start, end, first_input) = (self.tick, self.tick + ticks, self.model.outputs.len());
+        while self.tick < end {
+            if self.tick == self.sources.next_edge {
+                self.sources.pass_edge(|source, on| self.stepper.put(first_input + source, on));
+            }
+            let steps = end.min(self.sources.next_edge) - self.tick;
+            let stopped_after = self.stepper.run(steps, stop);
+            self.tick += stopped_after.unwrap_or(steps);
+            if stopped_after.is_some() {
+                return Some(self.tick - start);
+            }
+        }
+        None
+    }
+
+    fn idle_for(&self) -> u64 {
+        if self.stepper.is_idle() { self.sources.next_edge - self.tick } else { 0 }
+    }
+
+    fn powered(&mut self, segment: Segment) -> Option<bool> {
+        Some(self.stepper.get(self.model.output(segment)?))
+    }
+
+    fn coils(&mut self) -> FixedBitSet {
+        bits(self.model.machine.coils, |coil| self.stepper.get(coil))
+    }
+
+    fn pulled_in(&mut self) -> usize {
+        self.stepper.count_on(self.model.machine.coils)
+    }
+
+    fn earlier_coils(&mut self) -> FixedBitSet {
+        self.stepper.earlier(1)
+    }
+
+    fn fork(&self) -> Box<dyn Method> {
+        Box::new(self.clone())
+    }
+}

@@ -1,0 +1,77 @@
+//! Building small functions anew from their truth tables.
+//!
+//! Elimination follows every way through a network of changeovers, and leaves several times the
+//! gates that the function needs.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Cone, Gate, Graph, MOST_VARIABLES, Term, VARIABLES};
+use crate::Segment;
+
+/// A function as gates over its variables, each of which is a [`Gate::Source`].
+struct Recipe {
+    gates: Vec<Gate>,
+    result: Term,
+}
+
+#[derive(Default)]
+pub(super) struct Rebuilder {
+    recipes: FxHashMap<u64, Recipe>,
+}
+
+impl Rebuilder {
+    /// A term that equals `term`, and has fewer gates if it rests on few variables.
+    pub fn rebuild(&mut self, graph: &mut Graph, term: Term) -> Term {
+        let cone = graph.support(term).may_fit_a_table().then(|| Cone::whole(graph.gates(), term));
+        let Some(mut cone) = cone.flatten().filter(|it| it.inner.len() > 2) else {
+            return term;
+        };
+        cone.leaves.sort_unstable();
+        let [table] = cone.tables([term], VARIABLES);
+        let Recipe { gates, result } = self.recipes.entry(table).or_insert_with(|| Recipe::new(table));
+        if gates.len() - 1 - MOST_VARIABLES >= cone.inner.len() {
+            return term;
+        }
+        let mut terms = SmallVec::<[Term; 32]>::from_elem(Term::FALSE, 1 + MOST_VARIABLES);
+        for (term, leaf) in terms[1..].iter_mut().zip(cone.leaves) {
+            *term = Term::of_gate(leaf as usize);
+        }
+        for gate in &gates[1 + MOST_VARIABLES..] {
+            terms.push(graph.add(gate.map(|operand| operand.apply(terms[operand.index()]))));
+        }
+        result.apply(terms[result.index()])
+    }
+}
+
+impl Recipe {
+    fn new(table: u64) -> Self {
+        let mut graph = Graph::default();
+        (0..MOST_VARIABLES as u32).for_each(|variable| _ = graph.add(Gate::Source(Segment(variable))));
+        let result = expand(&mut graph, table);
+        Self { gates: graph.into_gates(), result }
+    }
+}
+
+/// Shannon's expansion, each time by the variable that leaves the simplest two halves.
+fn expand(graph: &mut Graph, table: u64) -> Term {
+    let left_over = |&variable: &usize| match halves(table, variable) {
+        [on, off] if on == !off => support(on).count(),
+        [on, off] => support(on).count() + support(off).count(),
+    };
+    let Some(variable) = support(table).min_by_key(left_over) else { return Term::from(table != 0) };
+    let [on, off] = halves(table, variable);
+    let then = expand(graph, on);
+    let otherwise = if on == !off { !then } else { expand(graph, off) };
+    graph.mux(Term::of_gate(1 + variable), then, otherwise)
+}
+
+fn support(table: u64) -> impl Iterator<Item = usize> {
+    (0..MOST_VARIABLES).filter(move |&variable| halves(table, variable)[0] != table)
+}
+
+/// The function while `variable` is true, and while it is false.
+fn halves(table: u64, variable: usize) -> [u64; 2] {
+    let (on, off) = (table & VARIABLES[variable], table & !VARIABLES[variable]);
+    [on | on >> (1 << variable), off | off << (1 << variable)]
+}
