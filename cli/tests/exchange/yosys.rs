@@ -43,7 +43,7 @@ fn compare(design: &str, forms: &[(&str, &str)]) {
     }
 }
 
-const GATES: (&str, &str) = ("gates.json", "synth -nofsm; write_json");
+const GATES: (&str, &str) = ("gates.json", "proc; tribuf; synth -nofsm; write_json");
 const WORDS: (&str, &str) = ("words.json", "proc; write_json");
 
 #[test]

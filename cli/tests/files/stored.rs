@@ -7,7 +7,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use relayc_compiler::export::relay;
 use relayc_compiler::stats::{Counts, by_chip};
 use relayc_compiler::{Compiler, MemoryFiles};
-use relayc_runtime::{Netlist, indexed_name};
+use relayc_runtime::{Netlist, Segment, indexed_name};
 use serde_json::Value;
 
 use crate::circuits::{compiled, ports, random_source, trace};
@@ -45,7 +45,11 @@ fn names_and_places(netlist: &Netlist) -> Vec<String> {
 #[test]
 fn every_saved_form_loads_back_to_the_same_trace() {
     let run = |netlist: &Netlist| trace(netlist.circuit(), &ports(netlist));
-    let parts = |netlist: &Netlist| Counts { segments: 0, ..Counts::total(&by_chip(netlist)) };
+    // A contact whose coil is the supply never moves, and source has no way to write one.
+    let parts = |netlist: &Netlist| {
+        let moving = netlist.circuit().contacts.iter().filter(|it| it.coil != Segment::POWER);
+        Counts { segments: 0, contacts: moving.count() as u64, ..Counts::total(&by_chip(netlist)) }
+    };
     for seed in 0..60 {
         let source = random_source(seed, true);
         let original = compiled(&source);

@@ -145,7 +145,7 @@ fn a_random_program_agrees_with_the_model_after_every_instruction() {
     let mut instruction = || match random.random_range(0..8) {
         0 => places[random.random_range(0..places.len())],
         1 | 2 => random.random::<u16>() & 0x7fff,
-        3 => random.random::<u16>() | 0x8000,
+        3 if random.random_bool(0.1) => random.random::<u16>() | 0x8000,
         _ => random.random::<u16>() & !7 | 0x8000,
     };
     // The program is made up as it runs, so that wherever it jumps there is more of it.

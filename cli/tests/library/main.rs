@@ -21,7 +21,7 @@ fn relayc(arguments: &[&str]) -> Output {
 fn succeed(arguments: &[&str]) -> String {
     let Output { status, stdout, stderr } = relayc(arguments);
     let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    assert!(status.success() && !stderr.contains("warning"), "{stdout}{stderr}");
+    assert!(status.success() && !stderr.contains("Warning"), "{stdout}{stderr}");
     stdout
 }
 

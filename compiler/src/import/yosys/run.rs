@@ -64,6 +64,11 @@ pub fn synthesize(import: &mut Import, source: &Source, top: &str) -> Result<Arc
          synth -nofsm -noabc; abc -lut 4; opt_clean; write_json"
     );
     let (netlist, log) = run(import, source, &script)?;
+    if let Some(wire) = contested_wire(&log) {
+        return Err(Diagnostic::error("two_drivers", format!("`{wire}` has another driver"))
+            .label(import.place, "")
+            .help("assign it in one place, or let each driver give `z` while it is off"));
+    }
     // Tri-state buffers and their shared nets are checked when the netlist is read.
     let is_moot = |text: &str| text.contains("tri-state") || text.contains("conflicting drivers");
     for (line, warning) in messages(&log, "Warning: ").filter(|(_, text)| !is_moot(text)) {
@@ -72,6 +77,16 @@ pub fn synthesize(import: &mut Import, source: &Source, top: &str) -> Result<Arc
             .warn(Diagnostic::warning("yosys", format!("Yosys says: {warning}")).label(place, ""));
     }
     Ok(netlist)
+}
+
+/// A wire with several drivers that are not all tri-state buffers. Yosys would pick one of them.
+fn contested_wire(log: &str) -> Option<String> {
+    log.split("multiple conflicting drivers for ").skip(1).find_map(|report| {
+        let mut lines = report.lines();
+        let wire = lines.next()?.trim_end_matches(':').replace('\\', "");
+        let mut drivers = lines.take_while(|line| line.starts_with(' '));
+        drivers.any(|it| !it.ends_with("($tribuf)") && !it.ends_with("($_TBUF_)")).then_some(wire)
+    })
 }
 
 /// Gives the standard output and the log.

@@ -17,6 +17,9 @@ const MOST_GATES: usize = 500_000;
 const MOST_NEW_GATES: usize = 3_000_000;
 const MOST_WORK: usize = 20_000_000;
 
+/// Of the size of its ticks taken one by one. A leap that is larger gains nothing.
+const LARGEST_SHARE: f64 = 0.4;
+
 pub struct Plan {
     pub period: u64,
     /// Each leap starts with a tick that leaves this remainder.
@@ -51,18 +54,19 @@ impl Plan {
             return None;
         }
         let (mut symbolic, mut best) = (Symbolic::new(model), None::<Self>);
-        let mut to_beat = (gates + model.outputs.len()) as f64 * 0.75;
+        let (tick_size, mut to_beat) = (gates + model.outputs.len(), LARGEST_SHARE);
         for Rhythm { period, phases } in rhythms(model, situation.method.fork(), situation.tick) {
             for phase in phases {
                 let Some(plan) = Self::at(model, situation, &mut symbolic, period, phase) else {
                     break;
                 };
                 let size = plan.machine.gates.len() + plan.machine.outputs.len();
-                if (size as f64) < to_beat * period as f64 {
-                    (to_beat, best) = (0.8 * size as f64 / period as f64, Some(plan));
+                let share = size as f64 / (tick_size as f64 * period as f64);
+                if share < to_beat {
+                    (to_beat, best) = (0.8 * share, Some(plan));
                 }
-                // With each gate in it once, no other phase would do better.
-                if size <= gates + model.outputs.len() {
+                // No phase does better than each gate once, or helps where nothing drops out.
+                if size <= tick_size || share > 1.25 * LARGEST_SHARE {
                     break;
                 }
             }
