@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use clap::ValueHint;
 use relayc_compiler::analysis::prove::Obstacle;
-use relayc_compiler::board::{self, Drawing};
-use relayc_compiler::{Compiler, Files, Limits};
+use relayc_compiler::board::Drawing;
+use relayc_compiler::{Compiler, Files, Limits, Reported};
 use relayc_runtime::Netlist;
 
 use crate::console;
@@ -26,27 +26,31 @@ pub struct CircuitOptions {
 }
 
 impl CircuitOptions {
-    /// As [`compile`](Self::compile), with the drawing if the circuit is a board.
+    /// Compiles the circuit, and shows its errors and warnings.
+    pub fn compile<'f>(&self, files: &'f dyn Files) -> Outcome<(Compiler<'f>, Netlist)> {
+        self.compile_drawing(files).map(|(compiler, netlist, _)| (compiler, netlist))
+    }
+
+    /// The same, with the drawing if the circuit is a board.
     pub fn compile_drawing<'f>(
         &self,
         files: &'f dyn Files,
     ) -> Outcome<(Compiler<'f>, Netlist, Option<Drawing>)> {
-        if !board::is_board(&self.file) {
-            return self.compile(files).map(|(compiler, netlist)| (compiler, netlist, None));
-        }
         let mut compiler = self.limits.compiler(files);
-        let compiled = compiler.compile_board(&self.file);
+        let compiled = self.compile_quietly(&mut compiler);
         console::report(&mut compiler.diagnostics, &compiler.sources)?;
         let (netlist, drawing) = compiled?;
-        Ok((compiler, netlist, Some(drawing)))
+        Ok((compiler, netlist, drawing))
     }
 
-    /// Compiles the circuit, and shows its errors and warnings.
-    pub fn compile<'f>(&self, files: &'f dyn Files) -> Outcome<(Compiler<'f>, Netlist)> {
-        let mut compiler = self.limits.compiler(files);
-        let netlist = compiler.compile(&self.file, self.top.as_deref());
-        console::report(&mut compiler.diagnostics, &compiler.sources)?;
-        Ok((compiler, netlist?))
+    /// Leaves what there is to say with `compiler`.
+    pub fn compile_quietly(
+        &self,
+        compiler: &mut Compiler,
+    ) -> Result<(Netlist, Option<Drawing>), Reported> {
+        let netlist = compiler.compile(&self.file, self.top.as_deref())?;
+        let drawing = compiler.take_drawing(netlist.top_chip());
+        Ok((netlist, drawing))
     }
 }
 

@@ -1,11 +1,31 @@
-//! Going back in time: snapshots of an engine, and a replay of what was done to it since.
+//! Going back in time: snapshots of the coils, and a replay of the inputs since.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::Arc;
 
-use crate::{Engine, Segment};
+use fixedbitset::FixedBitSet;
 
-/// Bounds the memory of the replay. Beyond it, the oldest snapshots go.
+use crate::{Circuit, Engine, Segment};
+
+/// These bound the memory. Beyond them, snapshots are thinned out and the oldest go.
 const MOST_CHANGES: usize = 1 << 20;
+const MOST_SNAPSHOTS: usize = 64;
+
+/// The past of one engine, in bounded memory. Every input must go through here.
+pub struct History {
+    circuit: Arc<Circuit>,
+    /// Oldest first, and never empty.
+    epochs: VecDeque<Epoch>,
+    set: BTreeSet<Segment>,
+}
+
+struct Epoch {
+    ticks: u64,
+    coils: FixedBitSet,
+    set: BTreeSet<Segment>,
+    /// Each with the number of ticks that had run.
+    changes: Vec<(u64, Change)>,
+}
 
 /// Something done to an engine between two ticks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,33 +36,13 @@ pub enum Change {
     Preset(Segment, bool),
 }
 
-impl Change {
-    fn apply(self, engine: &mut dyn Engine) {
-        match self {
-            Self::Set(segment, source) => engine.set(segment, source),
-            Self::Preset(segment, powered) => engine.preset(segment, powered),
-        }
-    }
-}
-
-/// The past of one engine, in bounded memory. Every change to it must go through here.
-pub struct History {
-    /// Oldest first, and never empty.
-    epochs: VecDeque<Epoch>,
-    most_snapshots: usize,
-}
-
-struct Epoch {
-    snapshot: Box<dyn Engine>,
-    /// Each with the number of ticks that had run.
-    changes: Vec<(u64, Change)>,
-}
-
 impl History {
-    /// Keeps at most so many snapshots, of which it needs three.
-    pub fn new(engine: &dyn Engine, most_snapshots: usize) -> Self {
-        let epochs = [Epoch { snapshot: engine.fork(), changes: Vec::new() }].into();
-        Self { epochs, most_snapshots: most_snapshots.max(3) }
+    /// Nothing has been set on `engine` yet.
+    pub fn new(circuit: &Arc<Circuit>, engine: &mut dyn Engine) -> Self {
+        let mut history =
+            Self { circuit: circuit.clone(), epochs: VecDeque::new(), set: BTreeSet::new() };
+        history.snapshot(engine);
+        history
     }
 
     pub fn change(&mut self, engine: &mut dyn Engine, change: Change) {
@@ -50,20 +50,24 @@ impl History {
             self.snapshot(engine);
         }
         self.latest().changes.push((engine.ticks(), change));
-        change.apply(engine);
+        change.apply(&mut self.set, engine);
+    }
+
+    pub fn is_set(&self, segment: Segment) -> bool {
+        self.set.contains(&segment)
     }
 
     /// Makes it quick to come back here. Older snapshots are thinned out, the oldest most.
-    pub fn snapshot(&mut self, engine: &dyn Engine) {
+    pub fn snapshot(&mut self, engine: &mut dyn Engine) {
         while self.epochs.iter().map(|epoch| epoch.changes.len()).sum::<usize>() > MOST_CHANGES {
             self.epochs.pop_front();
         }
-        self.epochs.push_back(Epoch { snapshot: engine.fork(), changes: Vec::new() });
-        if self.epochs.len() > self.most_snapshots {
-            let start = |index: usize| self.epochs[index].snapshot.ticks();
+        let (ticks, coils, set) = (engine.ticks(), engine.coils(), self.set.clone());
+        self.epochs.push_back(Epoch { ticks, coils, set, changes: Vec::new() });
+        if self.epochs.len() > MOST_SNAPSHOTS {
+            let start = |index: usize| self.epochs[index].ticks;
             let gap_for_age = |&index: &usize| {
-                let (gap, age) =
-                    (start(index + 1) - start(index - 1), engine.ticks() - start(index));
+                let (gap, age) = (start(index + 1) - start(index - 1), ticks - start(index));
                 (u128::from(gap) << 32) / (u128::from(age) + 1)
             };
             let spare = (1..self.epochs.len() - 1).min_by_key(gap_for_age).unwrap_or(1);
@@ -72,44 +76,61 @@ impl History {
         }
     }
 
-    /// The fewest [ticks](Engine::ticks) that can be gone back to.
+    /// The fewest [ticks](Engine::ticks) that can be gone back to. At least one has to be run
+    /// again, because a snapshot holds no wires but the coils.
     pub fn earliest(&self) -> u64 {
-        self.epochs[0].snapshot.ticks()
+        self.epochs[0].ticks + 1
     }
 
-    /// The engine as it was when so many ticks had just run, or at the [earliest](Self::earliest).
-    pub fn at(&self, ticks: u64) -> Box<dyn Engine> {
-        let mut engine = self.epochs[self.epoch_before(ticks)].snapshot.fork();
-        self.replay(engine.as_mut(), ticks);
-        engine
-    }
-
-    /// Takes an engine that [`History::at`] gave further along the same past.
-    pub fn replay(&self, engine: &mut dyn Engine, ticks: u64) {
-        let start = engine.ticks();
-        for epoch in self.epochs.range(self.epoch_before(start)..) {
-            let changes = &epoch.changes[epoch.changes.partition_point(|&(at, _)| at < start)..];
-            for &(at, change) in changes.iter().take_while(|&&(at, _)| at < ticks) {
-                engine.run(at - engine.ticks());
-                change.apply(engine);
-            }
+    /// Takes `engine` back to when so many ticks had just run, and forgets what came after. Gives
+    /// the coils with which the last of them started.
+    pub fn rewind(&mut self, engine: &mut dyn Engine, ticks: u64) -> FixedBitSet {
+        let last = ticks.max(self.earliest()) - 1;
+        self.epochs.truncate(self.epochs.partition_point(|epoch| epoch.ticks <= last));
+        let epoch = self.epochs.back_mut().expect("the first is early enough");
+        epoch.changes.retain(|&(at, ..)| at <= last);
+        for coil in engine.coils().symmetric_difference(&epoch.coils) {
+            engine.preset(self.circuit.coils[coil], epoch.coils[coil]);
         }
-        engine.run(ticks.saturating_sub(engine.ticks()));
+        self.set
+            .symmetric_difference(&epoch.set)
+            .for_each(|it| engine.set(*it, epoch.set.contains(it)));
+        self.set.clone_from(&epoch.set);
+        engine.jump(epoch.ticks);
+        for &(at, change) in &epoch.changes {
+            engine.run(at - engine.ticks());
+            change.apply(&mut self.set, engine);
+        }
+        engine.run(last - engine.ticks());
+        let earlier = engine.coils();
+        engine.step();
+        earlier
     }
 
-    /// Goes back for good: gives the engine [at](Self::at) that moment, and forgets what came after.
-    pub fn rewind(&mut self, ticks: u64) -> Box<dyn Engine> {
-        let engine = self.at(ticks);
-        self.epochs.truncate(self.epoch_before(ticks) + 1);
-        self.latest().changes.retain(|&(at, _)| at < ticks);
-        engine
-    }
-
-    fn epoch_before(&self, ticks: u64) -> usize {
-        self.epochs.partition_point(|epoch| epoch.snapshot.ticks() < ticks).saturating_sub(1)
+    /// Takes a copy of the engine as it was earlier along the same past, until `ticks` have run.
+    pub fn replay(&self, copy: &mut dyn Engine, ticks: u64) {
+        let span = copy.ticks()..ticks;
+        let changes = self.epochs.iter().flat_map(|epoch| &epoch.changes);
+        for &(at, change) in changes.filter(|(at, _)| span.contains(at)) {
+            copy.run(at - copy.ticks());
+            change.apply(&mut BTreeSet::new(), copy);
+        }
+        copy.run(ticks.saturating_sub(copy.ticks()));
     }
 
     fn latest(&mut self) -> &mut Epoch {
         self.epochs.back_mut().expect("there is always a snapshot")
+    }
+}
+
+impl Change {
+    fn apply(self, set: &mut BTreeSet<Segment>, engine: &mut dyn Engine) {
+        match self {
+            Self::Preset(segment, powered) => engine.preset(segment, powered),
+            Self::Set(segment, source) => {
+                _ = if source { set.insert(segment) } else { set.remove(&segment) };
+                engine.set(segment, source);
+            }
+        }
     }
 }

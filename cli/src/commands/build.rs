@@ -71,6 +71,11 @@ pub fn run(Arguments { circuit, output, style }: Arguments) -> Outcome {
         }
         (Form::Binary, _) => compiler.store(&netlist).write_binary(&mut file),
         (Form::Json, _) => compiler.store(&netlist).write_json(&netlist, &mut file),
+        // A circuit of Digital was translated into source, which is kept with its tests.
+        (Form::Source, _) if disk::has_ending(&circuit.file, "dig") => {
+            let source = compiler.sources.get(netlist.top_chip().place.file);
+            file.write_all(source.map_or("", |source| &source.text).as_bytes())
+        }
         (Form::Source, _) => relay::write(&netlist, &mut file),
         (Form::Verilog, Some(Style::Switch)) => {
             verilog::write(&netlist, verilog::Style::Switch, &mut file)

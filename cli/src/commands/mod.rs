@@ -7,8 +7,9 @@ mod draw;
 mod equiv;
 mod fmt;
 mod lsp;
+pub mod panel;
 mod prove;
-mod run;
+pub mod run;
 mod stats;
 mod test;
 mod why;
@@ -26,6 +27,7 @@ pub enum Command {
     Prove(prove::Arguments),
     Equiv(equiv::Arguments),
     Draw(draw::Arguments),
+    Panel(panel::Arguments),
     Fmt(fmt::Arguments),
     Lsp(lsp::Arguments),
     Completions(completions::Arguments),
@@ -43,6 +45,7 @@ impl Command {
             Self::Prove(arguments) => prove::run(arguments),
             Self::Equiv(arguments) => equiv::run(arguments),
             Self::Draw(arguments) => draw::run(arguments),
+            Self::Panel(arguments) => panel::run(arguments),
             Self::Fmt(arguments) => fmt::run(arguments),
             Self::Lsp(arguments) => lsp::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),

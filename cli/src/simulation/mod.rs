@@ -24,7 +24,7 @@ pub struct Simulation<'a> {
     pub presets: Vec<(Segment, bool)>,
     last_set: u64,
     ticks: Option<u64>,
-    until: Option<Expr>,
+    pub until: Option<Expr>,
     constants: Constants,
     limits: Limits,
     wait_limit: u64,

@@ -68,20 +68,25 @@ pub struct Input {
 impl RunOptions {
     /// Shows the errors of these options, and of any that `reader` has read before.
     pub fn read<'a>(&self, reader: &mut ArgumentReader<'a, '_, '_>) -> Outcome<Simulation<'a>> {
+        let simulation = self.resolve(reader);
+        reader.report().map(|()| simulation)
+    }
+
+    /// An option with an error is left out, and its error is left with `reader`.
+    pub fn resolve<'a>(&self, reader: &mut ArgumentReader<'a, '_, '_>) -> Simulation<'a> {
         let netlist = reader.netlist;
         let mut sets: Vec<_> =
             self.set.iter().flat_map(|text| self.read_set(reader, text)).collect();
         sets.sort_by_key(|set| set.tick);
         let loads: Vec<_> = self.load.iter().flat_map(|text| read_load(reader, text)).collect();
         let until = self.until.as_deref().and_then(|text| read_condition(reader, text).ok());
-        reader.report()?;
         let (mut switches, mut inputs) = (Switches::default(), Vec::new());
         for Set { tick, levels } in &sets {
             inputs.extend(levels.iter().filter_map(|&(wire, source)| {
                 Some(Input { tick: *tick, segment: switches.set(netlist, wire, source)?, source })
             }));
         }
-        Ok(Simulation {
+        Simulation {
             netlist,
             kind: self.engine.kind(),
             inputs,
@@ -92,7 +97,7 @@ impl RunOptions {
             constants: reader.constants.clone(),
             limits: reader.compiler.limits,
             wait_limit: self.engine.max_wait.unwrap_or(lasting::wait_limit(netlist.circuit())),
-        })
+        }
     }
 
     fn read_set(&self, reader: &mut ArgumentReader, text: &str) -> Result<Set, Reported> {

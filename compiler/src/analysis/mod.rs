@@ -6,7 +6,7 @@ mod links;
 pub mod loops;
 mod names;
 pub mod prove;
-mod sat;
+pub(crate) mod sat;
 mod unroll;
 pub mod why;
 

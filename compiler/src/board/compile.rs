@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use relayc_runtime::{Chip, ChipBuilder, Name, Netlist, Place, SignalKind, TooLarge, Wire};
+use relayc_runtime::{Chip, ChipBuilder, Name, Place, SignalKind, TooLarge, Wire};
 
 use super::picture::{self, Picture};
 use super::wiring::Wiring;
@@ -19,15 +19,6 @@ pub struct Drawing {
     /// For each of the board's outlines, its index in [`Chip::children`] unless it has an error.
     pub children: Vec<Option<usize>>,
     wiring: Wiring,
-}
-
-/// Whether a file's ending is that of a board, as text or as a picture.
-pub fn is_board(path: &Path) -> bool {
-    has_ending(path, "board") || has_ending(path, "png")
-}
-
-fn has_ending(path: &Path, ending: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
 }
 
 /// The front end, which refuses a board with any error.
@@ -46,12 +37,9 @@ pub(crate) fn import(
 }
 
 impl Compiler<'_> {
-    /// As [`Compiler::compile`] for a `.board` or `.png` file, with its drawing.
-    pub fn compile_board(&mut self, path: &Path) -> Result<(Netlist, Drawing), Reported> {
-        let chip = self.top_chip(path, None)?;
-        // A board is finished after those that it uses.
-        let drawing = self.last_drawing.take().filter(|it| Arc::ptr_eq(&it.chip, &chip));
-        Ok((self.netlist(chip)?, drawing.ok_or(Reported)?))
+    /// The drawing of `chip`, if that is the board that was compiled last.
+    pub fn take_drawing(&mut self, chip: &Arc<Chip>) -> Option<Drawing> {
+        self.last_drawing.take().filter(|drawing| Arc::ptr_eq(&drawing.chip, chip))
     }
 }
 
@@ -69,7 +57,7 @@ impl Drawing {
     }
 
     fn decode(compiler: &mut Compiler, path: &Path, bytes: &[u8]) -> Result<Self, Reported> {
-        if !has_ending(path, "png") {
+        if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png")) {
             return Self::read(compiler, path, decode_text(bytes));
         }
         let picture = Picture::decode(path, bytes, compiler.cell_size);

@@ -25,8 +25,8 @@ use std::sync::Arc;
 
 use relayc_runtime::Place;
 
+pub use compile::Drawing;
 pub(crate) use compile::import;
-pub use compile::{Drawing, is_board};
 pub use fingerprint::Fingerprint;
 pub use geometry::{Bounds, Position, Side, Sides, Turn};
 pub use glyph::{Cell, Glyph, box_drawing};

@@ -42,6 +42,23 @@ pub fn read(import: &mut Import, bytes: &[u8]) -> Outcome<Design> {
         let [a, b] = gate.inputs;
         design[net(gate.output)?] = Node::Gate(Gate::and(net(a)?, net(b)?));
     }
+    // Yosys keeps a design's clock as an input that nothing reads.
+    let is_read = |input: u32| {
+        let operands = aig.and_gates.iter().flat_map(|gate| gate.inputs);
+        let results =
+            aig.latches.iter().map(|latch| latch.next_state).chain(aig.outputs.iter().copied());
+        operands.chain(results).any(|literal| literal / 2 == input / 2)
+    };
+    let is_clock = |name: String| ["clk", "clock"].iter().any(|it| name.eq_ignore_ascii_case(it));
+    let own_clock = aig
+        .inputs
+        .iter()
+        .enumerate()
+        .find(|&(index, _)| is_clock(symbol(SymbolTarget::Input, "i", index)));
+    let own_clock = own_clock
+        .filter(|&(_, &input)| !is_read(input))
+        .map(|(_, &input)| net(input))
+        .transpose()?;
     if let Some(looped) = design.first_loop() {
         let gate = aig.and_gates.iter().find(|gate| variables[&(gate.output / 2)] == looped);
         let literal = gate.expect("only gates form loops").output;
@@ -55,7 +72,8 @@ pub fn read(import: &mut Import, bytes: &[u8]) -> Outcome<Design> {
             let message = format!("the latch `{name}` has no initial value, and starts at 0");
             import.warn(Diagnostic::warning("no_initial_value", message).label(place, ""));
         }
-        let (clock, data) = (design.implied_clock(), net(latch.next_state)?);
+        let clock = own_clock.unwrap_or_else(|| design.implied_clock());
+        let data = net(latch.next_state)?;
         design[state] = Node::Storage(Box::new(Storage {
             initial: latch.initialization.unwrap_or(false),
             loads: Vec::new(),

@@ -1,6 +1,7 @@
 //! Circuits from other tools.
 
 mod aiger;
+pub(crate) mod digital;
 mod gates;
 pub(crate) mod names;
 mod yosys;

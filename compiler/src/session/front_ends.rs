@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use relayc_runtime::Chip;
+use crate::syntax::ast::{ChipName, Ident};
+use relayc_runtime::{Chip, Place};
 
 use super::{Compiler, ModuleId, stored};
 use crate::{Diagnostic, Fault, Reported, board, decode_text, import, syntax};
@@ -14,6 +15,8 @@ type Import = fn(&mut Compiler, &Path, &[u8], Option<&str>) -> Result<Arc<Chip>,
 #[derive(Clone, Copy)]
 pub(super) enum FrontEnd {
     Source,
+    /// It is translated into source.
+    Digital,
     Import(Import),
 }
 
@@ -23,6 +26,7 @@ const FRONT_ENDS: &[(&str, FrontEnd)] = &[
     ("rnet", FrontEnd::Import(stored::binary)),
     ("board", FrontEnd::Import(board::import)),
     ("png", FrontEnd::Import(board::import)),
+    ("dig", FrontEnd::Digital),
     ("aag", FrontEnd::Import(import::aiger)),
     ("aig", FrontEnd::Import(import::aiger)),
     ("json", FrontEnd::Import(stored::json)),
@@ -64,9 +68,23 @@ impl FrontEnd {
                 let syntax = syntax::parse_file(&text, file, &mut compiler.diagnostics);
                 Ok(compiler.add_module(path, syntax))
             }
+            Self::Digital => {
+                let (text, top) = import::digital::translate(compiler, path, &bytes)?;
+                let file =
+                    compiler.sources.add(&format!("{} as Relay", path.display()), text.as_str());
+                let syntax = syntax::parse_file(&text, file, &mut compiler.diagnostics);
+                let module = compiler.add_module(path, syntax);
+                let name = Ident { name: top.as_str().into(), place: Place::NOWHERE };
+                let chip = compiler
+                    .chip(module, &ChipName { name, arguments: Vec::new(), place: name.place })?;
+                compiler.set_whole_chip(module, chip);
+                Ok(module)
+            }
             Self::Import(import) => {
                 let chip = import(compiler, path, &bytes, top)?;
-                Ok(compiler.add_whole_chip(path, chip))
+                let module = compiler.add_module(path, syntax::ast::File::default());
+                compiler.set_whole_chip(module, chip);
+                Ok(module)
             }
         }
     }

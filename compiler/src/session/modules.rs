@@ -170,10 +170,8 @@ impl Compiler<'_> {
         Ok(opened?)
     }
 
-    pub(super) fn add_whole_chip(&mut self, path: &Path, chip: Arc<Chip>) -> ModuleId {
-        let module = self.add_module(path, ast::File::default());
+    pub(super) fn set_whole_chip(&mut self, module: ModuleId, chip: Arc<Chip>) {
         self.modules[module.0].whole = Some(chip);
-        module
     }
 
     /// The path of a file that `module` names.

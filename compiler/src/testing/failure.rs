@@ -43,13 +43,14 @@ impl Runner<'_, '_> {
             readings.unique_by(|(path, _)| path.clone()).take(MOST_ROWS).collect();
         let end = self.engine.ticks();
         let is_about_values = matches!(fault.name, "expectation" | "never_holds");
-        if !is_about_values || readings.is_empty() || end == 0 {
+        let is_remembered = self.history.earliest() == 1;
+        if !is_about_values || !is_remembered || readings.is_empty() || end == 0 {
             return (fault, self.replay.take().filter(|_| end > 0));
         }
         let names = readings.iter().map(|(path, _)| path.clone());
         let mut columns = vec![["tick".to_owned()].into_iter().chain(names.clone()).collect_vec()];
-        let first = end.saturating_sub(LAST_TICKS).max(self.history.earliest()) + 1;
-        let mut past = self.history.at(first);
+        let first = end.saturating_sub(LAST_TICKS) + 1;
+        let mut past = self.origin.fork();
         for ticks in first..=end {
             self.history.replay(past.as_mut(), ticks);
             let values = readings

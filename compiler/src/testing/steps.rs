@@ -19,6 +19,8 @@ pub(super) struct Runner<'a, 'p> {
     pub scope: Scope<'a>,
     pub engine: Box<dyn Engine>,
     pub history: History,
+    /// The engine before tick 0, from which the ticks before a failure are run again.
+    pub origin: Box<dyn Engine>,
     pub pace: &'a mut Pace<'p>,
     pub wait_limit: u64,
     pub printed: Vec<String>,
@@ -38,13 +40,14 @@ pub(super) type Done<T = ()> = Result<T, Halt>;
 impl<'a, 'p> Runner<'a, 'p> {
     pub fn new(
         scope: Scope<'a>,
-        engine: Box<dyn Engine>,
+        mut engine: Box<dyn Engine>,
         wait_limit: u64,
         pace: &'a mut Pace<'p>,
     ) -> Self {
         Self {
+            history: History::new(scope.netlist.circuit(), engine.as_mut()),
             scope,
-            history: History::new(engine.as_ref(), 0),
+            origin: engine.fork(),
             engine,
             pace,
             wait_limit,

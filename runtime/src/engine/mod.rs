@@ -35,6 +35,9 @@ pub trait Engine: Send {
     /// How many ticks have run, which is the number of the next.
     fn ticks(&self) -> u64;
 
+    /// Makes `tick` the next, with the coils as they are. Run it before reading any other wire.
+    fn jump(&mut self, tick: u64);
+
     /// From the next tick on, `segment` is a source, or is not.
     fn set(&mut self, segment: Segment, source: bool);
 

@@ -91,6 +91,10 @@ impl Engine for Reference {
         self.ticks
     }
 
+    fn jump(&mut self, tick: u64) {
+        self.ticks = tick;
+    }
+
     fn set(&mut self, segment: Segment, source: bool) {
         self.sources.set(segment.index(), source);
     }

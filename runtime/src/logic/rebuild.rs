@@ -29,7 +29,8 @@ impl Rebuilder {
         };
         cone.leaves.sort_unstable();
         let [table] = cone.tables([term], VARIABLES);
-        let Recipe { gates, result } = self.recipes.entry(table).or_insert_with(|| Recipe::new(table));
+        let Recipe { gates, result } =
+            self.recipes.entry(table).or_insert_with(|| Recipe::new(table));
         if gates.len() - 1 - MOST_VARIABLES >= cone.inner.len() {
             return term;
         }
@@ -47,7 +48,8 @@ impl Rebuilder {
 impl Recipe {
     fn new(table: u64) -> Self {
         let mut graph = Graph::default();
-        (0..MOST_VARIABLES as u32).for_each(|variable| _ = graph.add(Gate::Source(Segment(variable))));
+        (0..MOST_VARIABLES as u32)
+            .for_each(|variable| _ = graph.add(Gate::Source(Segment(variable))));
         let result = expand(&mut graph, table);
         Self { gates: graph.into_gates(), result }
     }
@@ -59,7 +61,9 @@ fn expand(graph: &mut Graph, table: u64) -> Term {
         [on, off] if on == !off => support(on).count(),
         [on, off] => support(on).count() + support(off).count(),
     };
-    let Some(variable) = support(table).min_by_key(left_over) else { return Term::from(table != 0) };
+    let Some(variable) = support(table).min_by_key(left_over) else {
+        return Term::from(table != 0);
+    };
     let [on, off] = halves(table, variable);
     let then = expand(graph, on);
     let otherwise = if on == !off { !then } else { expand(graph, off) };

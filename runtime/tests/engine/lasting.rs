@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use rand::RngExt;
+use relayc_runtime::engine::{MethodKind, start_in_turns};
 use relayc_runtime::history::{Change, History};
 use relayc_runtime::lasting::{self, Pace, Stopped};
 use relayc_runtime::{Circuit, Engine, EngineKind, Segment};
@@ -85,31 +86,29 @@ fn a_long_delay_line_settles() {
 
 #[test]
 fn history_goes_back_to_every_tick() {
-    for (seed, mut random) in cases(40) {
-        let circuit = mesh(&mut random);
-        let wires = |engine: &mut dyn Engine| -> Vec<bool> {
-            all_segments(&circuit).into_iter().map(|segment| engine.powered(segment)).collect()
+    for (seed, mut random) in cases(42) {
+        let mut maker = Maker::new(&mut random);
+        maker.machine(5, 12);
+        let circuit = maker.finish();
+        let turns = [(MethodKind::ALL[seed as usize % MethodKind::ALL.len()], u64::MAX)];
+        let mut engine = start_in_turns(&circuit, &[], &turns);
+        let (mut history, mut past) = (History::new(&circuit, engine.as_mut()), Vec::new());
+        let (input, segments) = (any_segment(&circuit, &mut random), all_segments(&circuit));
+        let look = |engine: &mut dyn Engine, history: &History| {
+            (history.is_set(input), Vec::from_iter(segments.iter().map(|&it| engine.powered(it))))
         };
-        let mut engine = EngineKind::Fast.start(&circuit, &[]);
-        let mut history = History::new(engine.as_ref(), 4);
-        let mut past = vec![wires(engine.as_mut())];
-        for _ in 0..150 {
-            for _ in 0..random.random_range(0..4) {
-                let (segment, on) = (any_segment(&circuit, &mut random), random.random());
-                match random.random_range(0..4) {
-                    0 => history.snapshot(engine.as_ref()),
-                    1 => history.change(engine.as_mut(), Change::Preset(segment, on)),
-                    _ => history.change(engine.as_mut(), Change::Set(segment, on)),
-                }
+        for _ in 0..1_000 {
+            match random.random_range(0..200) {
+                0 => history.change(engine.as_mut(), Change::Set(input, random.random())),
+                1..30 => history.snapshot(engine.as_mut()),
+                _ => {}
             }
             engine.step();
-            past.push(wires(engine.as_mut()));
-            let ticks = random.random_range(0..past.len());
-            assert_eq!(wires(history.at(ticks as u64).as_mut()), past[ticks], "seed {seed}");
-            if random.random_bool(0.05) {
-                engine = history.rewind(ticks as u64);
-                past.truncate(ticks + 1);
-            }
+            past.push(look(engine.as_mut(), &history));
+        }
+        for (tick, expected) in past.iter().enumerate().rev().step_by(37) {
+            history.rewind(engine.as_mut(), tick as u64 + 1);
+            assert_eq!(look(engine.as_mut(), &history), *expected, "seed {seed}, tick {tick}");
         }
     }
 }

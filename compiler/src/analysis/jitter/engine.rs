@@ -63,6 +63,10 @@ impl Engine for ByTicks {
         self.steps.ticks().div_ceil(TICK)
     }
 
+    fn jump(&mut self, tick: u64) {
+        self.steps.jump((tick * TICK).saturating_sub(TICK - 1));
+    }
+
     fn set(&mut self, segment: Segment, source: bool) {
         self.sets.push((segment, source));
     }

@@ -40,9 +40,14 @@ impl<'a> Cover<'a> {
     pub fn cone(&self, term: Term, own: bool, kept: impl Fn(usize) -> bool) -> Cone<'a> {
         let gates = &self.machine.gates;
         // Gates that it shares with others cost nothing more in a table that reads only variables.
-        if own && self.supports[term.index()].may_fit_a_table() && let Some(whole) = Cone::whole(gates, term)
+        if own
+            && self.supports[term.index()].may_fit_a_table()
+            && let Some(whole) = Cone::whole(gates, term)
             && whole.leaves.iter().filter(|&&leaf| self.is_great(leaf as usize)).count() < 2
-            && !whole.inner.iter().any(|&gate| kept(gate as usize) || self.readers[gate as usize] > MOST_COPIES)
+            && !whole
+                .inner
+                .iter()
+                .any(|&gate| kept(gate as usize) || self.readers[gate as usize] > MOST_COPIES)
         {
             return whole;
         }

@@ -26,8 +26,8 @@ use super::reference::Reference;
 use crate::{Circuit, Segment};
 use leaps::{Leaps, Plan, Situation};
 pub use machine::StepperKind;
-pub use method::MethodKind;
 use machine::{Machine, Stepper};
+pub use method::MethodKind;
 use method::{Method, Stop};
 use model::Model;
 use race::{Race, Slice};
@@ -194,7 +194,12 @@ impl Fast {
         self.resting[kind.index()].as_deref()
     }
 
-    fn stepper(&mut self, kind: MethodKind, stepper: StepperKind, machine: &Machine) -> Option<Box<dyn Stepper>> {
+    fn stepper(
+        &mut self,
+        kind: MethodKind,
+        stepper: StepperKind,
+        machine: &Machine,
+    ) -> Option<Box<dyn Stepper>> {
         let built = stepper.build(machine);
         self.unfit.extend(built.is_none().then_some(kind));
         built
@@ -280,6 +285,13 @@ impl Fast {
 impl Engine for Fast {
     fn ticks(&self) -> u64 {
         self.ticks
+    }
+
+    fn jump(&mut self, tick: u64) {
+        // A method that works coils out on demand must do so while it knows its tick.
+        self.method.coils();
+        self.method.seek(tick);
+        (self.ticks, self.flooded_at) = (tick, None);
     }
 
     fn set(&mut self, segment: Segment, source: bool) {

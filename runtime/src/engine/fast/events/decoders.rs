@@ -33,7 +33,8 @@ fn forks(gates: &[Gate]) -> Vec<bool> {
     for gate in gates {
         let &Gate::And([a, b]) = gate else { continue };
         for (term, partner) in [(a, b), (b, a)] {
-            forks[term.index()] |= std::mem::replace(&mut partners[term.index()], partner) == !partner;
+            forks[term.index()] |=
+                std::mem::replace(&mut partners[term.index()], partner) == !partner;
         }
     }
     forks

@@ -199,16 +199,7 @@ impl Mapper<'_> {
     }
 
     fn finish(self) -> Net {
-        let Self {
-            cover,
-            decoders,
-            node_of,
-            mut nodes,
-            links,
-            order,
-            specials,
-            ..
-        } = self;
+        let Self { cover, decoders, node_of, mut nodes, links, order, specials, .. } = self;
         let machine = cover.machine;
         drop((cover, decoders, node_of));
         for (reader, node) in order.into_iter().rev() {

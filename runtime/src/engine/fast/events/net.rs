@@ -97,14 +97,21 @@ pub struct Net {
 
 impl Net {
     /// `links` lead from nodes to their readers. The states are as if every node were off.
-    pub fn new(mut nodes: Vec<Node>, links: Vec<(u32, Edge)>, specials: Vec<Special>, inputs: Range<usize>) -> Self {
+    pub fn new(
+        mut nodes: Vec<Node>,
+        links: Vec<(u32, Edge)>,
+        specials: Vec<Special>,
+        inputs: Range<usize>,
+    ) -> Self {
         let top_level = nodes.iter().map(|node| node.level as usize).max().unwrap_or(0);
         // A node is queued at most once for each input, once for its hub and once from outside.
         let mut sizes = vec![1; top_level + 1];
         let driven = specials.iter().flat_map(Special::driven).map(|node| node as usize);
         let told = links.iter().map(|(_, edge)| edge.reader()).chain(driven);
         told.for_each(|node| sizes[nodes[node].level as usize] += 1);
-        nodes.iter().for_each(|node| sizes[node.level as usize] += 1 + u32::from(node.hub != NO_HUB));
+        nodes
+            .iter()
+            .for_each(|node| sizes[node.level as usize] += 1 + u32::from(node.hub != NO_HUB));
         let mut room = 0;
         let queues = sizes.into_iter().map(|size| {
             room += size;
@@ -148,10 +155,12 @@ impl Net {
     /// Gives the marks of the outputs that changed, and by how many the coils that are on grew.
     #[inline(always)]
     pub fn step(&mut self) -> (u8, isize) {
-        let Self { nodes, edges, specials, queues, queued, news, changed, touched, inputs, .. } = self;
+        let Self { nodes, edges, specials, queues, queued, news, changed, touched, inputs, .. } =
+            self;
         let (top_level, changed) = (queues.len() - 1, &mut changed[..]);
         let group_shift = (top_level / 64 + 1).next_power_of_two().ilog2();
-        let mut wave = Wave { nodes, edges, queues, queued, news, news_count: 0, group_shift, busy: 0 };
+        let mut wave =
+            Wave { nodes, edges, queues, queued, news, news_count: 0, group_shift, busy: 0 };
         for &index in &changed[..self.changed_count] {
             // One that was turned back has nothing to tell.
             match wave.nodes[index as usize].marks & TURNED {
@@ -212,7 +221,10 @@ impl Wave<'_> {
             self.follow_news();
             while level < top_level {
                 let ahead = self.busy >> (level >> self.group_shift);
-                level = level.max(((level >> self.group_shift) + ahead.trailing_zeros() as usize) << self.group_shift);
+                level = level.max(
+                    ((level >> self.group_shift) + ahead.trailing_zeros() as usize)
+                        << self.group_shift,
+                );
                 if self.queues.get(level).is_none_or(|[start, end]| start != end) {
                     break;
                 }
@@ -243,11 +255,14 @@ impl Wave<'_> {
         let node = &mut self.nodes[index];
         let [first, end] = node.edges;
         let count = (end - first) as usize * usize::from(turned);
-        node.edges[1] = std::hint::select_unpredictable(turned != 0, self.edges[first as usize - 1].0, end);
+        node.edges[1] =
+            std::hint::select_unpredictable(turned != 0, self.edges[first as usize - 1].0, end);
         let (sign, mut copied) = (u32::from(node.shown ^ 1) * Edge::SUBTRACT, 0);
         loop {
-            let chunk: [Edge; CHUNK] = self.edges[first as usize + copied..][..CHUNK].try_into().unwrap();
-            self.news[self.news_count + copied..][..CHUNK].copy_from_slice(&chunk.map(|edge| Edge(edge.0 ^ sign)));
+            let chunk: [Edge; CHUNK] =
+                self.edges[first as usize + copied..][..CHUNK].try_into().unwrap();
+            self.news[self.news_count + copied..][..CHUNK]
+                .copy_from_slice(&chunk.map(|edge| Edge(edge.0 ^ sign)));
             copied += CHUNK;
             if copied >= count {
                 break;
@@ -292,7 +307,8 @@ impl Wave<'_> {
             Special::Decoder(lines) => {
                 let new = node.state & !LISTENS;
                 let old = std::mem::replace(&mut node.edges[1], new);
-                for (line, subtract) in [(lines[old as usize], true), (lines[new as usize], false)] {
+                for (line, subtract) in [(lines[old as usize], true), (lines[new as usize], false)]
+                {
                     if old != new && line != Special::NO_LINE {
                         self.add(Edge::new(line, 0, subtract));
                     }

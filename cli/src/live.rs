@@ -1,0 +1,99 @@
+//! A circuit that somebody is watching: it runs by the clock on the wall, and can step back.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use fixedbitset::FixedBitSet;
+use relayc_runtime::history::{Change, History};
+use relayc_runtime::{Engine, Netlist, Segment};
+
+/// A step back replays at most about so much running.
+const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(100);
+
+pub struct Live {
+    pub netlist: Arc<Netlist>,
+    pub engine: Box<dyn Engine>,
+    history: History,
+    /// The coils with which the last tick started, which say where the contacts are.
+    pulled_in: FixedBitSet,
+    /// The time spent running since the last snapshot.
+    unsaved: Duration,
+}
+
+impl Live {
+    /// Nothing has been set on `engine`. Run a tick before reading anything.
+    pub fn new(netlist: Arc<Netlist>, mut engine: Box<dyn Engine>) -> Self {
+        let (history, pulled_in) =
+            (History::new(netlist.circuit(), engine.as_mut()), engine.coils());
+        Self { netlist, engine, history, pulled_in, unsaved: Duration::ZERO }
+    }
+
+    /// The one that is shown.
+    pub fn tick(&self) -> u64 {
+        self.engine.ticks().saturating_sub(1)
+    }
+
+    pub fn set(&mut self, segment: Segment, source: bool) {
+        if self.is_set(segment) != source {
+            self.history.change(self.engine.as_mut(), Change::Set(segment, source));
+        }
+    }
+
+    pub fn is_set(&self, segment: Segment) -> bool {
+        self.history.is_set(segment)
+    }
+
+    /// Whether the contacts of `coil` were pulled in during the last [step](Self::step).
+    pub fn is_pulled_in(&self, coil: Segment) -> bool {
+        let index = self.netlist.circuit().coils.binary_search(&coil);
+        index.map_or(coil == Segment::POWER, |index| self.pulled_in[index])
+    }
+
+    pub fn step(&mut self) {
+        self.pulled_in = self.engine.coils();
+        self.run(Engine::step);
+    }
+
+    /// Runs the engine in any way that sets nothing.
+    pub fn run<T>(&mut self, run: impl FnOnce(&mut (dyn Engine + 'static)) -> T) -> T {
+        let started = Instant::now();
+        let result = run(self.engine.as_mut());
+        self.unsaved += started.elapsed();
+        if self.unsaved > SNAPSHOT_INTERVAL {
+            self.history.snapshot(self.engine.as_mut());
+            self.unsaved = Duration::ZERO;
+        }
+        result
+    }
+
+    pub fn can_go_back(&self) -> bool {
+        self.engine.ticks() > self.history.earliest()
+    }
+
+    /// To `tick`, or as near to it as is remembered.
+    pub fn go_back_to(&mut self, tick: u64) {
+        self.pulled_in = self.history.rewind(self.engine.as_mut(), tick + 1);
+    }
+}
+
+/// Counts out ticks at a chosen speed.
+pub struct Metronome {
+    pub is_running: bool,
+    pub ticks_a_second: f64,
+    owed: f64,
+    since: Instant,
+}
+
+impl Metronome {
+    pub fn new(is_running: bool, ticks_a_second: f64) -> Self {
+        Self { is_running, ticks_a_second, owed: 0.0, since: Instant::now() }
+    }
+
+    /// The ticks since the last call. After a stall it does not try to catch up.
+    pub fn due(&mut self) -> u64 {
+        let seconds = std::mem::replace(&mut self.since, Instant::now()).elapsed().as_secs_f64();
+        let owed = self.owed + seconds.min(0.25) * self.ticks_a_second * f64::from(self.is_running);
+        self.owed = owed.fract();
+        owed as u64
+    }
+}

@@ -1,0 +1,232 @@
+//! How the panel looks.
+
+use std::collections::VecDeque;
+
+use indicatif::HumanCount;
+use itertools::Itertools;
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::{Color, Style, Stylize};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, BorderType, Paragraph};
+use relayc_compiler::board::{Drawing, Glyph, Position, Side, box_drawing};
+use relayc_compiler::value::Integer;
+use unicode_width::UnicodeWidthStr;
+
+use super::controls::Controls;
+use super::machine::Machine;
+use crate::display;
+use crate::live::Live;
+
+const LIT: Style = Style::new().fg(Color::LightYellow).bold();
+const DARK: Style = Style::new().fg(Color::DarkGray);
+
+/// Of a wider bus only the value is shown.
+const MOST_LAMPS: usize = 32;
+
+pub fn draw(frame: &mut Frame, machine: &mut Machine, controls: &mut Controls) {
+    let boxed =
+        |rows: usize| Constraint::Length(if rows == 0 { 0 } else { rows.min(8) as u16 + 2 });
+    let rows = [
+        Constraint::Length(1),
+        boxed(machine.switches.len()),
+        Constraint::Fill(1),
+        boxed(machine.waves.len()),
+        Constraint::Length(1),
+    ];
+    let [top, switches, lamps, waves, bottom] = frame.area().layout(&Layout::vertical(rows));
+    frame.render_widget(heading(machine, controls), top);
+    draw_switches(frame, switches, machine, controls);
+    let inside = bordered(frame, lamps, if machine.drawing.is_some() { "Board" } else { "Lamps" });
+    match &machine.drawing {
+        Some(drawing) => frame.render_widget(
+            Paragraph::new(board(drawing, &mut machine.live, inside, controls.scroll)),
+            inside,
+        ),
+        None => frame.render_widget(
+            Paragraph::new(lamp_lines(machine, inside)).scroll(controls.scroll),
+            inside,
+        ),
+    }
+    let inside = bordered(frame, waves, "Last ticks");
+    let room = widest(machine.waves.iter().map(|(port, _)| &port.name));
+    let ticks = usize::from(inside.width).saturating_sub(room + 2);
+    let lines = machine.waves.iter().map(|(port, values)| {
+        Line::from(vec![
+            padded(&port.name, room),
+            wave(values, port.segments.len(), ticks).light_green(),
+        ])
+    });
+    frame.render_widget(Paragraph::new(lines.collect_vec()), inside);
+    frame.render_widget(footing(machine, controls), bottom);
+}
+
+fn heading<'a>(machine: &'a Machine, controls: &'a Controls) -> Line<'a> {
+    let state = match (controls.metronome.is_running, controls.metronome.ticks_a_second) {
+        (false, _) => "paused".to_owned(),
+        (true, ..1024.0) => format!("{} ticks a second", controls.metronome.ticks_a_second),
+        (true, _) => format!("{} ticks a second", HumanCount(controls.rate as u64)),
+    };
+    let status = format!("  tick {}  {state}  ", HumanCount(machine.live.tick()));
+    Line::from(vec![
+        " ".into(),
+        machine.title.as_str().bold(),
+        status.into(),
+        controls.message.as_str().light_cyan(),
+    ])
+}
+
+fn footing<'a>(machine: &Machine, controls: &Controls) -> Line<'a> {
+    let keys = "space run  s step  b back  r restart  +/-/f speed  u until  enter flip  q quit";
+    match &controls.prompt {
+        Some(text) => format!(" run until: {text}█").into(),
+        None if controls.is_typing_to_port => {
+            " keys go to the circuit  tab: back to the panel".light_cyan().into()
+        }
+        None if machine.keyboard.is_empty() => Line::styled(format!(" {keys}"), DARK),
+        None => Line::styled(format!(" {keys}  tab keyboard"), DARK),
+    }
+}
+
+/// The highest bit is on the left, as in a number.
+fn draw_switches(frame: &mut Frame, area: Rect, machine: &Machine, controls: &mut Controls) {
+    let inside = bordered(frame, area, "Switches");
+    let room = widest(machine.switches.iter().map(|port| &port.name));
+    let first = (controls.cursor.0 + 1).saturating_sub(inside.height.into());
+    let fitting = (usize::from(inside.width).saturating_sub(room + 2) / 2).max(1);
+    controls.places.clear();
+    for (row, (index, port)) in inside.rows().zip(machine.switches.iter().enumerate().skip(first)) {
+        let mut line = Line::from(padded(&port.name, room));
+        let lowest = if index == controls.cursor.0 {
+            (controls.cursor.1 + 1).saturating_sub(fitting)
+        } else {
+            0
+        };
+        for (bit, &segment) in port.segments.iter().enumerate().skip(lowest).take(fitting).rev() {
+            controls.places.push((
+                Rect { x: row.x.saturating_add(line.width() as u16), width: 2, ..row },
+                (index, bit),
+            ));
+            let switch =
+                if machine.live.is_set(segment) { Span::styled("▲", LIT) } else { "▽".into() };
+            line.push_span(if controls.cursor == (index, bit) {
+                switch.reversed()
+            } else {
+                switch
+            });
+            line.push_span(" ");
+        }
+        if port.segments.len() > 1 {
+            line.push_span(format!(
+                " {}",
+                Integer::from_bits(port.segments.iter().map(|&it| machine.live.is_set(it)))
+            ));
+        }
+        frame.render_widget(line, row);
+    }
+}
+
+fn lamp_lines(machine: &mut Machine, area: Rect) -> Vec<Line<'static>> {
+    let (room, mut lines) = (widest(machine.shown.iter().map(|watch| &watch.name)), Vec::new());
+    for watch in &machine.shown {
+        let live = &mut machine.live;
+        let lit = watch
+            .wires
+            .bus
+            .iter()
+            .map(|wire| live.engine.powered(live.netlist.segment(wire)))
+            .collect_vec();
+        let width = usize::from(area.width).saturating_sub(room + 2);
+        let is_display = watch.is_lamp || watch.wires.shape.len() > 1;
+        if let Some(picture) =
+            display::picture(&watch.wires.shape, width, |bit| lit[bit]).filter(|_| is_display)
+        {
+            let names = [watch.name.as_str()].into_iter().chain(std::iter::repeat(""));
+            lines.extend(
+                names.zip(picture).map(|(name, row)| {
+                    Line::from(vec![padded(name, room), Span::styled(row, LIT)])
+                }),
+            );
+            continue;
+        }
+        let mut line = Line::from(padded(&watch.name, room));
+        let lamps = lit.iter().rev().filter(|_| lit.len() <= MOST_LAMPS);
+        line.extend(
+            lamps.map(|&lit| if lit { Span::styled("● ", LIT) } else { Span::styled("○ ", DARK) }),
+        );
+        match (lit.len(), Integer::from_bits(lit)) {
+            (..2, _) => {}
+            (..=64, value) => line.push_span(format!(" {value} ({value:#x})")),
+            (_, value) => line.push_span(format!("{value:#x}")),
+        }
+        lines.push(line);
+    }
+    lines
+}
+
+/// A wire is a level, and a bus is its value from each change on.
+fn wave(values: &VecDeque<Integer>, bits: usize, ticks: usize) -> String {
+    let runs = values.iter().skip(values.len().saturating_sub(ticks)).dedup_with_count();
+    let runs = runs.map(|(length, value)| match bits {
+        1 => if *value == Integer::ZERO { "▁" } else { "█" }.repeat(length),
+        _ => format!("┤{value:x}").chars().chain(std::iter::repeat('─')).take(length).collect(),
+    });
+    runs.collect()
+}
+
+fn board(
+    drawing: &Drawing,
+    live: &mut Live,
+    area: Rect,
+    (top, left): (u16, u16),
+) -> Vec<Line<'static>> {
+    let board = &drawing.board;
+    let mut span = |at: Position| {
+        let cell = board.grid.cell(at);
+        let segment = |side| drawing.wire(at, side).map(|wire| live.netlist.segment(wire));
+        let (coil, sides) = (board.coil(at).and_then(segment), Side::ALL.map(segment));
+        let is_lit = sides.into_iter().flatten().any(|it| live.engine.powered(it));
+        let text = match cell.glyph {
+            Glyph::Empty => " ".to_owned(),
+            Glyph::Wire(_) if !cell.joins.is_empty() => box_drawing(cell.joins).into(),
+            Glyph::Lamp => if is_lit { "●" } else { "○" }.to_owned(),
+            // The second column of a wide character has the place of the first.
+            _ if at.column > 0 && board.place(at) == board.place(at.step(Side::West)) => {
+                String::new()
+            }
+            _ => board.text(board.place(at)).replace(char::is_control, " "),
+        };
+        match cell.glyph {
+            Glyph::Switch { normally_closed }
+                if coil.is_some_and(|it| live.is_pulled_in(it) != normally_closed) =>
+            {
+                text.light_green().reversed()
+            }
+            Glyph::Switch { .. } => text.light_red(),
+            Glyph::Note | Glyph::Inside | Glyph::Outline => text.into(),
+            _ => Span::styled(text, if is_lit { LIT } else { DARK }),
+        }
+    };
+    let range = |start: u16, length: u16| u32::from(start)..u32::from(start) + u32::from(length);
+    range(top, area.height)
+        .map(|row| range(left, area.width).map(|column| span(Position { row, column })).collect())
+        .collect()
+}
+
+/// Draws a box, and gives its inside.
+fn bordered(frame: &mut Frame, area: Rect, title: &str) -> Rect {
+    let block = Block::bordered()
+        .border_type(BorderType::Rounded)
+        .border_style(DARK)
+        .title(format!(" {title} "));
+    frame.render_widget(&block, area);
+    block.inner(area)
+}
+
+fn widest<'a>(names: impl Iterator<Item = &'a String>) -> usize {
+    names.map(|name| name.width()).max().unwrap_or(0)
+}
+
+fn padded(name: &str, room: usize) -> Span<'static> {
+    format!("{name}{}", " ".repeat(room + 2 - name.width())).into()
+}
