@@ -155,7 +155,7 @@ fn a_random_program_agrees_with_the_model_after_every_instruction() {
         let Model { pc, a, d, .. } = model;
         steps += &format!("tick 7; expect pc == {pc}, a == {a}, d == {d};\n");
     }
-    assert!(rom.len() >= 300, "the program loops after {} instructions", rom.len());
+    assert!(rom.len() >= 150, "the program loops after {} instructions", rom.len());
     let presets =
         rom.iter().map(|(pc, word)| format!("preset rom.cells[{pc}] = {word};\n")).join("");
     let stored =

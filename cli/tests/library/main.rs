@@ -47,3 +47,13 @@ fn every_chip_and_example_passes_its_tests() {
 fn no_chip_or_example_gives_a_warning() {
     succeed(&["check", "stdlib/chips", "examples"]);
 }
+
+#[test]
+fn every_spec_in_the_library_is_proved() {
+    assert!(succeed(&["prove", "stdlib/chips"]).ends_with("0 false, 0 unknown\n"));
+}
+
+#[test]
+fn the_library_and_the_examples_are_formatted() {
+    succeed(&["fmt", "--check", "stdlib/chips", "examples", "bench"]);
+}
