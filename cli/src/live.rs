@@ -66,6 +66,14 @@ impl Live {
         result
     }
 
+    /// Lets every relay drop out.
+    pub fn power_cycle(&mut self) {
+        for coil in self.engine.coils().ones() {
+            let change = Change::Preset(self.netlist.circuit().coils[coil], false);
+            self.history.change(self.engine.as_mut(), change);
+        }
+    }
+
     pub fn can_go_back(&self) -> bool {
         self.engine.ticks() > self.history.earliest()
     }

@@ -16,6 +16,7 @@ mod panel;
 mod progress;
 mod simulation;
 mod watched;
+mod workbench;
 mod yosys;
 
 use std::process::ExitCode;

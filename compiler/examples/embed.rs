@@ -1,4 +1,4 @@
-//! Compiles a circuit from a string and runs it: `cargo run --example embed`.
+// Compiles a circuit from a string and runs it: `cargo run --example embed`.
 
 use relayc_compiler::{Compiler, MemoryFiles};
 use relayc_runtime::EngineKind;

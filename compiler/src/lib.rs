@@ -1,4 +1,8 @@
 //! The compiler for relay circuits. It does no I/O of its own: files come through [`Files`].
+//!
+//! ```
+#![doc = include_str!("../examples/embed.rs")]
+//! ```
 
 pub mod analysis;
 pub mod board;

@@ -4,10 +4,12 @@ mod build;
 mod check;
 mod completions;
 mod draw;
+mod edit;
 mod equiv;
 mod fmt;
 mod lsp;
 pub mod panel;
+mod play;
 mod prove;
 pub mod run;
 mod stats;
@@ -28,6 +30,8 @@ pub enum Command {
     Equiv(equiv::Arguments),
     Draw(draw::Arguments),
     Panel(panel::Arguments),
+    Edit(edit::Arguments),
+    Play(play::Arguments),
     Fmt(fmt::Arguments),
     Lsp(lsp::Arguments),
     Completions(completions::Arguments),
@@ -46,6 +50,8 @@ impl Command {
             Self::Equiv(arguments) => equiv::run(arguments),
             Self::Draw(arguments) => draw::run(arguments),
             Self::Panel(arguments) => panel::run(arguments),
+            Self::Edit(arguments) => edit::run(arguments),
+            Self::Play(arguments) => play::run(arguments),
             Self::Fmt(arguments) => fmt::run(arguments),
             Self::Lsp(arguments) => lsp::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),

@@ -66,7 +66,8 @@ impl BoardFile {
     /// Saves beside this file, as `name-2.board` or the first such name that is free.
     pub fn save_copy(&self, text: &str) -> Result<Self, SaveError> {
         let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
-        let mut paths = (2..).map(|number| self.path.with_file_name(format!("{stem}-{number}.board")));
+        let mut paths =
+            (2..).map(|number| self.path.with_file_name(format!("{stem}-{number}.board")));
         let mut copy = Self::new(paths.find(|path| !path.exists()).unwrap_or_default());
         copy.save(text)?;
         Ok(copy)

@@ -2,6 +2,7 @@
 
 mod digital;
 mod language_server;
+mod levels;
 mod outputs;
 mod run;
 mod samples;

@@ -50,6 +50,25 @@ impl Level {
         LEVELS.get(number.checked_sub(1)?)
     }
 
+    /// The level that earns this chip.
+    pub fn of_chip(name: &str) -> Option<&'static Self> {
+        LEVELS.iter().find(|level| level.chip() == name)
+    }
+
+    /// For a label of the starting board, whether the level's lamps show it.
+    pub fn is_output(&self, port: &str) -> Option<bool> {
+        let is_among = |text: &str| {
+            text.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| word == port)
+        };
+        let is_set = match &self.first_test.body.lines[0].kind {
+            ast::StepKind::Table(table) => {
+                table.heading.inputs.iter().any(|it| is_among(&self.tests[it.place.range()]))
+            }
+            _ => self.start.contains(&format!("clock {port}(")),
+        };
+        is_among(self.start).then_some(!is_set)
+    }
+
     pub fn chip(&self) -> &'static str {
         self.first_test.chip.name.name.as_str()
     }

@@ -9,12 +9,15 @@ use std::{fs, io};
 
 use super::{LEVELS, Level, Score, Solution};
 use crate::output_file::OutputFile;
-use crate::workbench::sheet::without_clocks;
+use crate::workbench::sheet::Sheet;
+
+/// What the file `format` in the folder says.
+const FORMAT: &str = "relayc-progress 1";
 
 /// For each level.
 const KEPT_SOLUTIONS: usize = 5;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Progress {
     folder: PathBuf,
     /// Each level's, the best first.
@@ -27,6 +30,11 @@ impl Progress {
             io::Error::other(format!("cannot keep progress in `{}`: {error}", folder.display()))
         };
         fs::create_dir_all(folder).map_err(named)?;
+        match fs::read_to_string(folder.join("format")) {
+            Ok(found) if found.trim() == FORMAT => {}
+            Ok(_) => return Err(named(io::Error::other("a later version of relayc wrote it"))),
+            Err(_) => OutputFile::create(&folder.join("format"))?.fill(format!("{FORMAT}\n"))?,
+        }
         let mut solutions = vec![Vec::new(); LEVELS.len()];
         for entry in fs::read_dir(folder).map_err(named)? {
             if let Some((level, solution)) = entry?.file_name().to_str().and_then(read_name) {
@@ -75,13 +83,15 @@ impl Progress {
 
     pub fn path(&self, level: &Level, Solution { score, fingerprint }: &Solution) -> PathBuf {
         let (number, Score { relays, ticks }) = (level.number, score);
-        self.folder.join(format!("level-{number:02}.{relays}-relays.{ticks}-ticks.{fingerprint}.board"))
+        self.folder
+            .join(format!("level-{number:02}.{relays}-relays.{ticks}-ticks.{fingerprint}.board"))
     }
 
     /// A chip is the best solution, with the level's clocks as plain ports.
     fn write_chip(&self, level: &Level) -> io::Result<()> {
         let Some(best) = self.solutions(level).first() else { return Ok(()) };
-        let chip = without_clocks(&relayc_compiler::decode_text(&fs::read(self.path(level, best))?));
+        let chip = Sheet::read(&relayc_compiler::decode_text(&fs::read(self.path(level, best))?))
+            .without_clocks();
         let path = self.folder.join(format!("{}.board", level.chip()));
         if fs::read(&path).is_ok_and(|found| found == chip.as_bytes()) {
             return Ok(());

@@ -1,0 +1,163 @@
+// Ties the page together: updates from the server go to the screen, and buttons to the server.
+
+/** @import {Tool} from "./editor.js" */
+/** @import {Clock, Point, Reply, Setting, Status, Trace, Update} from "./protocol.js" */
+import { chooseChip, chooseLevel, notify, show } from "./dialogs.js";
+import { box, button, element, plural, sentence } from "./dom.js";
+import { Editor } from "./editor.js";
+import { listenToKeys } from "./keyboard.js";
+import { paintOverlay } from "./overlay.js";
+import { showLesson, showPorts, showProblems, showVerdict } from "./panel.js";
+import { listenToPointers } from "./pointer.js";
+import { Connection } from "./protocol.js";
+import { Stage } from "./stage.js";
+
+const ZOOM_STEP = 1.25;
+
+/** @type {{setting?: Setting, status?: Status, clock?: Clock, trace?: Trace | null}} */
+const latest = {};
+const server = new Connection(receive, () => (box("offline").hidden = false));
+export const stage = new Stage((chunks) => server.send({ type: "view", chunks }));
+const { camera } = stage;
+const editor = new Editor(server, stage);
+const speed = element("speed", HTMLInputElement);
+const tools = [...box("tools").querySelectorAll("button")];
+
+/** @param {Update} update */
+function receive({ setting, status, clock, ports, verdict, trace, chunks, replies }) {
+  if (setting) showSetting(setting);
+  if (clock) showClock(clock);
+  if (ports) showPorts(ports, (port, bit) => server.send({ type: "toggle", port, bit }));
+  if (verdict) showVerdict(verdict, latest.setting?.lesson?.chip ?? "");
+  if (status) showStatus(status);
+  if (trace !== undefined) latest.trace = trace;
+  if (!server.isWaiting) editor.pending = [];
+  stage.receive(chunks);
+  replies.forEach(showReply);
+}
+
+/** @param {Setting} setting */
+function showSetting(setting) {
+  const { title, lesson, levels, parts, chips, saves_itself } = (latest.setting = setting);
+  document.title = `${title} · relayc`;
+  document.body.dataset.mode = lesson ? "level" : "free";
+  box("title").textContent = title;
+  box("level-number").textContent = lesson ? `Level ${lesson.number}` : "Levels";
+  button("open-levels").hidden = !levels.length;
+  button("save").hidden = saves_itself;
+  button("save-chip").hidden = Boolean(lesson);
+  for (const tool of tools) {
+    const { part } = tool.dataset;
+    tool.hidden = part !== undefined && !parts.some((allowed) => allowed === part);
+  }
+  button("open-chips").hidden ||= !chips.length;
+  showLesson(lesson, (fingerprint) => server.send({ type: "open_solution", fingerprint }));
+}
+
+/** @param {Status} status */
+function showStatus(status) {
+  const isAnother = status.opened !== latest.status?.opened;
+  latest.status = status;
+  button("undo").disabled = !status.can_undo;
+  button("redo").disabled = !status.can_redo;
+  button("save").classList.toggle("primary", !status.saved);
+  button("save").textContent = status.saved ? "Saved" : "Save";
+  box("relays").textContent = plural(status.relays, "relay");
+  box("welcome").hidden = Boolean(status.bounds);
+  showProblems(status.problems, visit);
+  if (!isAnother) return;
+  editor.choose("wire");
+  // The panel has changed, and on a phone the board's size with it.
+  requestAnimationFrame(() => requestAnimationFrame(fit));
+  isFitting = true;
+}
+
+/** @param {Clock} clock */
+function showClock(clock) {
+  latest.clock = clock;
+  box("tick").textContent = clock.tick.toLocaleString("en");
+  button("run").ariaPressed = String(clock.running);
+  button("back").disabled = !clock.can_back;
+  if (document.activeElement !== speed) speed.valueAsNumber = Math.log2(clock.speed);
+  speed.title = `${plural(clock.speed, "tick")} a second`;
+}
+
+/** @param {Reply} reply */
+async function showReply(reply) {
+  if (reply.type === "notice") return notify(reply.text);
+  if (reply.type !== "conflict") return editor.receive(reply);
+  box("conflict-text").replaceChildren(...sentence(reply.text));
+  const type = await show("conflict");
+  if (type === "save_copy" || type === "reload") server.send({ type });
+}
+
+let isFitting = false;
+
+function fit() {
+  isFitting = false;
+  camera.fit(latest.status?.bounds ?? { left: 0, top: 0, right: 23, bottom: 15 });
+}
+
+/** @param {Point} cell */
+function visit(cell) {
+  camera.centre(cell);
+  editor.point(cell);
+}
+
+/** @param {number} number */
+function openLevel(number) {
+  if (number) server.send({ type: "open_level", number });
+}
+
+/** @type {Record<string, () => unknown>} */
+const actions = {
+  "open-levels": async () => latest.setting && openLevel(await chooseLevel(latest.setting)),
+  "open-chips": async () => {
+    const name = await chooseChip(latest.setting?.chips ?? []);
+    if (name) server.send({ type: "take_chip", name });
+  },
+  "open-help": () => show("help"),
+  next: () => openLevel((latest.setting?.lesson?.number ?? 0) + 1),
+  "start-over": () => editor.edit({ action: "start_over" }),
+  run: () => server.send({ type: "run", running: !latest.clock?.running }),
+  copy: () => editor.copy(),
+  cut: () => editor.cut(),
+  paste: () => editor.paste(),
+  clear: () => editor.clear(),
+  rotate: () => editor.turn("rotate"),
+  mirror: () => editor.turn("mirror"),
+  "save-chip": () => editor.saveChip(),
+  "zoom-in": () => camera.zoom(ZOOM_STEP),
+  "zoom-out": () => camera.zoom(1 / ZOOM_STEP),
+  fit,
+};
+for (const type of /** @type {const} */ (["undo", "redo", "step", "back", "rewind", "save"])) {
+  actions[type] = () => server.send({ type });
+}
+for (const [id, action] of Object.entries(actions)) button(id).onclick = action;
+for (const tool of tools.filter(({ value }) => value)) {
+  tool.onclick = () => editor.choose(/** @type {Tool} */ (tool.value));
+}
+speed.oninput = () => server.send({ type: "speed", speed: 2 ** speed.valueAsNumber });
+
+editor.onChange = () => {
+  for (const tool of tools) tool.ariaPressed = String(tool.value === editor.tool);
+  box("selection").hidden = editor.tool !== "select" && !editor.held;
+  for (const id of ["copy", "cut", "clear", "save-chip"]) button(id).disabled = !editor.selection;
+  button("rotate").disabled = button("mirror").disabled = !editor.selection && !editor.held;
+  box("overlay").dataset.tool = editor.tool;
+  stage.refresh();
+};
+stage.overlay = (/** @type {CanvasRenderingContext2D} */ pen) => {
+  return paintOverlay(pen, editor, latest.status?.problems ?? [], latest.trace ?? null);
+};
+stage.onPainted = () => (document.body.ariaBusy = String(server.isWaiting || isFitting));
+listenToPointers(box("overlay"), editor, camera);
+listenToKeys(box("overlay"), editor, camera);
+// A button that kept the focus after a click would take Space and Enter from the board.
+addEventListener("click", ({ detail }) => {
+  if (detail && !document.querySelector("dialog[open]")) box("overlay").focus();
+});
+addEventListener("beforeunload", (event) => {
+  if (latest.status?.saved === false) event.preventDefault();
+});

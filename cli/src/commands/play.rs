@@ -1,0 +1,69 @@
+//! `relayc play`.
+
+use std::path::{Path, PathBuf};
+
+use relayc_compiler::{Diagnostic, Files, decode_text, plural};
+
+use crate::console;
+use crate::disk::Disk;
+use crate::failure::{Failure, Outcome};
+use crate::workbench::levels::{self, LEVELS, Level, Score};
+use crate::workbench::{ServerOptions, Session};
+
+/// Learn relays in the browser, from one lamp to a watch
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Grade a board for the level of this number, and open no page
+    #[arg(long, num_args = 2, value_names = ["LEVEL", "BOARD"])]
+    check: Vec<String>,
+    /// Print the starting board of this level, and open no page
+    #[arg(long, value_name = "LEVEL", conflicts_with = "check")]
+    start: Option<String>,
+    /// Where progress is kept [default: relayc/levels in your data folder]
+    #[arg(long, value_name = "FOLDER")]
+    progress: Option<PathBuf>,
+    #[command(flatten)]
+    server: ServerOptions,
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    if let [.., number, board] = &arguments.check[..] {
+        return check(level(number)?, Path::new(board));
+    }
+    if let Some(number) = &arguments.start {
+        return console::print(level(number)?.start);
+    }
+    let folder = arguments.progress.or_else(|| Some(dirs::data_dir()?.join("relayc/levels")));
+    let folder = folder.ok_or_else(|| {
+        Diagnostic::error("no_data_folder", "you have no data folder")
+            .help("name one with `--progress`")
+    })?;
+    arguments
+        .server
+        .serve(Session::play(&folder).map_err(|reason| Diagnostic::error("cannot_open", reason))?)
+}
+
+fn level(number: &str) -> Outcome<&'static Level> {
+    number.parse().ok().and_then(Level::numbered).ok_or_else(|| {
+        let error = Diagnostic::error("unknown_level", format!("there is no level `{number}`"));
+        Failure::Usage(error.help(format!("give a number from 1 to {}", LEVELS.len())))
+    })
+}
+
+fn check(level: &Level, board: &Path) -> Outcome {
+    let bytes = Disk::default().read(board).map_err(|cause| {
+        Diagnostic::error("unreadable_file", format!("cannot read `{}`: {cause}", board.display()))
+    })?;
+    let title = format!("level {}, {}", level.number, level.title);
+    match levels::grade(level, board, &decode_text(&bytes)) {
+        Ok(levels::Solution { score: Score { relays, ticks }, fingerprint }) => {
+            let (relays, ticks) = (plural(relays as u64, "relay"), plural(ticks, "tick"));
+            console::print(format!(
+                "{title}: solved with {relays} in {ticks}, fingerprint {fingerprint}\n"
+            ))
+        }
+        Err(reason) => {
+            console::print(format!("{title}: not solved: {reason}\n")).and(Err(Failure::Reported))
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! The sheet as it was last compiled, running.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use relayc_compiler::Compiler;
+use relayc_compiler::analysis::why::Tracer;
+use relayc_compiler::board::{Bounds, Cell, Drawing, Position, Side, Word};
+use relayc_compiler::diagnostics::Severity;
+use relayc_runtime::{EngineKind, Name, Netlist, Segment, Wire};
+
+use super::edits::Edited;
+use super::geometry::{Area, Point};
+use super::protocol::{Problem, Shape};
+use super::sheet::{Origin, Sheet};
+use crate::disk::Disk;
+use crate::live::Live;
+
+pub struct Circuit {
+    pub text: Arc<str>,
+    pub origin: Origin,
+    pub bounds: Option<Area>,
+    pub drawing: Drawing,
+    pub live: Live,
+    pub problems: Vec<Problem>,
+    /// Those of the chunks that have been in view.
+    pub shapes: HashMap<Point, Rc<Shape>>,
+    pub tracer: OnceCell<Tracer>,
+}
+
+/// A coil, by the switch or the chip that it belongs to and its number there.
+type CoilKey = (Point, u32);
+
+impl Circuit {
+    /// A part with an error is left out. The rest goes on from where it was in `before`.
+    pub fn compile(sheet: &Sheet, path: &Path, before: Option<&Self>) -> Edited<Self> {
+        let ((text, origin), disk) = (sheet.text(), Disk::default());
+        let (mut compiler, text) = (Compiler::new(&disk), Arc::<str>::from(text));
+        let drawing = Drawing::read(&mut compiler, path, text.clone());
+        let drawing = drawing.map_err(|_| {
+            compiler.diagnostics.iter().last().map_or(String::new(), |it| it.message.clone())
+        })?;
+        let netlist = Arc::new(Netlist::flatten(drawing.chip.clone(), compiler.sources.names()));
+        let problems = compiler.diagnostics.iter().map(|fault| Problem {
+            at: fault
+                .place()
+                .and_then(|place| drawing.board.position(place))
+                .map(|at| origin.point(at)),
+            message: fault.message.clone(),
+            help: fault.help.clone(),
+            error: fault.severity == Severity::Error,
+        });
+        let mut problems: Vec<_> = problems.collect();
+        problems.sort_by_key(|problem| !problem.error);
+
+        let mut engine = EngineKind::Fast.start(netlist.circuit(), &netlist.inputs());
+        if let Some(before) = before {
+            let old = coils(&before.drawing, &before.live.netlist, before.origin);
+            let held: HashMap<_, _> =
+                old.map(|(key, coil)| (key, before.live.is_pulled_in(coil))).collect();
+            let mut kept: Vec<_> = coils(&drawing, &netlist, origin)
+                .filter_map(|(key, coil)| Some((*held.get(&key)?, coil)))
+                .collect();
+            // Where two coils have become one, it is on if either was.
+            kept.sort_unstable_by_key(|&(is_on, _)| is_on);
+            kept.into_iter().for_each(|(is_on, coil)| engine.preset(coil, is_on));
+            engine.jump(before.live.tick());
+        }
+        let (live, bounds) = (Live::new(netlist, engine), sheet.bounds());
+        let mut circuit = Self {
+            text,
+            origin,
+            bounds,
+            drawing,
+            live,
+            problems,
+            shapes: HashMap::new(),
+            tracer: OnceCell::new(),
+        };
+        if let Some(before) = before {
+            for (name, segments) in before.ports() {
+                let set = segments
+                    .into_iter()
+                    .zip(circuit.port(&name))
+                    .filter(|&(old, _)| before.live.is_set(old));
+                set.for_each(|(_, new)| circuit.live.set(new, true));
+            }
+        }
+        circuit.live.step();
+        Ok(circuit)
+    }
+
+    pub fn ports(&self) -> Vec<(Name, Vec<Segment>)> {
+        self.drawing
+            .chip
+            .ports()
+            .map(|(name, port)| (name, self.live.netlist.segments(&port.wires)))
+            .collect()
+    }
+
+    /// Empty if there is none of this name.
+    pub fn port(&self, name: &str) -> Vec<Segment> {
+        self.drawing
+            .chip
+            .signal(name.into())
+            .map_or(Vec::new(), |port| self.live.netlist.segments(&port.wires))
+    }
+
+    pub fn segment(&self, at: Position, side: Side) -> Option<Segment> {
+        self.drawing.wire(at, side).map(|wire| self.live.netlist.segment(wire))
+    }
+
+    pub fn cell(&self, at: Point) -> Cell {
+        self.origin.position(at).map_or(Cell::default(), |at| self.drawing.board.grid.cell(at))
+    }
+
+    pub fn word_at(&self, at: Point) -> Option<&Word> {
+        self.drawing.board.word_at(self.origin.position(at)?)
+    }
+
+    /// The cells of the chip or the word that stands at `at`.
+    pub fn extent_of(&self, at: Point) -> Option<Area> {
+        let mut chips = self.drawing.board.outlines.iter().map(|outline| self.area(outline.bounds));
+        let word = || {
+            self.word_at(at)
+                .map(|word| self.area(Bounds { first: word.position, last: word.last() }))
+        };
+        chips.find(|area| area.contains(at)).or_else(word)
+    }
+
+    /// `area`, widened so that it cuts no word in two.
+    pub fn with_whole_words(&self, area: Area) -> Area {
+        let words = self
+            .drawing
+            .board
+            .words
+            .iter()
+            .map(|word| self.area(Bounds { first: word.position, last: word.last() }));
+        words.filter(|word| word.overlap(area).is_some()).fold(area, Area::with)
+    }
+
+    fn area(&self, Bounds { first, last }: Bounds) -> Area {
+        Area::at(self.origin.point(first)).with(Area::at(self.origin.point(last)))
+    }
+}
+
+fn coils<'a>(
+    drawing: &'a Drawing,
+    netlist: &'a Netlist,
+    origin: Origin,
+) -> impl Iterator<Item = (CoilKey, Segment)> {
+    let own = drawing.chip.contacts.iter().filter_map(move |(contact, place)| {
+        Some(((origin.point(drawing.board.position(*place)?), 0), contact.coil))
+    });
+    let chips = drawing
+        .board
+        .outlines
+        .iter()
+        .zip(&drawing.children)
+        .filter_map(|(outline, child)| Some((outline, (*child)?)));
+    let inner = chips.flat_map(move |(outline, child)| {
+        let (corner, child) = (origin.point(outline.bounds.first), &drawing.chip.children[child]);
+        (1..child.chip.size.wires)
+            .map(move |wire| ((corner, wire), Wire(wire).shifted(child.offset.wires)))
+    });
+    let segments = own.chain(inner).map(|(key, wire)| (key, netlist.segment(wire)));
+    segments.filter(|(_, segment)| netlist.circuit().coils.binary_search(segment).is_ok())
+}

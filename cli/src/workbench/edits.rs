@@ -1,0 +1,259 @@
+//! What each edit does to the sheet.
+
+use std::collections::HashSet;
+
+use itertools::Itertools;
+use relayc_compiler::board::{self, Board, Glyph, Side, Sides, WordKind};
+use relayc_compiler::syntax::is_identifier;
+
+use super::circuit::Circuit;
+use super::geometry::{Area, Point};
+use super::protocol::{Edit, Part, Turn};
+use super::sheet::{self, Mark, Sheet};
+
+/// Each edit writes the whole board out as text, blank cells too.
+const MOST_CELLS: u64 = 1 << 26;
+
+/// The error is a sentence for the user.
+pub type Edited<T = ()> = Result<T, String>;
+
+/// What an edit replaced, in the order of replacing.
+#[derive(Default)]
+pub struct Undo {
+    pub cells: Vec<(Point, Mark)>,
+    pub header: Vec<String>,
+}
+
+impl Undo {
+    /// Gives what takes it back again.
+    pub fn apply(self, sheet: &mut Sheet) -> Self {
+        let cells =
+            self.cells.into_iter().rev().map(|(at, mark)| (at, sheet.put(at, mark))).collect();
+        Self { cells, header: std::mem::replace(&mut sheet.header, self.header) }
+    }
+}
+
+pub struct Editor<'a> {
+    pub sheet: &'a mut Sheet,
+    /// The sheet before this edit, which tells words and chips from parts.
+    pub circuit: &'a Circuit,
+    pub locked: &'a HashSet<Point>,
+    pub allowed: &'a [Part],
+    pub undo: &'a mut Undo,
+}
+
+impl Editor<'_> {
+    /// Gives the area to select afterwards, if any.
+    pub fn apply(&mut self, edit: Edit) -> Edited<Option<Area>> {
+        match edit {
+            Edit::Draw { cells } => cells.into_iter().try_for_each(|at| self.draw(at)),
+            Edit::Erase { cells } => cells.into_iter().try_for_each(|at| self.erase(at)),
+            Edit::Click { at } => self.click(at),
+            Edit::Place { at, part } => self.place(at, part),
+            Edit::Label { at, text } => self.label(at, &text),
+            Edit::Note { at, text } => {
+                let text = text.replace(['"', '“', '”', '„'], "'").replace(char::is_control, " ");
+                self.write(at, &format!("\"{text}\""))
+            }
+            Edit::Stamp { at, text } => return self.stamp(at, &text).map(|_| None),
+            Edit::Clear { area } => self.lift(area).map(drop),
+            Edit::Move { area, to } => {
+                let (text, corner) = self.lift(area)?;
+                return self.stamp(corner + to - area.corner(), &text);
+            }
+            Edit::Turn { area, turn } => {
+                let (text, corner) = self.lift(area)?;
+                return self.stamp(corner, &turned(&text, turn)?);
+            }
+            Edit::StartOver => unreachable!("the session does that"),
+        }
+        .map(|()| None)
+    }
+
+    /// Clears the sheet, locks or none, and draws `start` on it.
+    pub fn replace_all(&mut self, start: &Sheet) {
+        let old = self.sheet.cells().map(|(at, _)| (at, None)).collect_vec();
+        old.into_iter()
+            .chain(start.cells().map(|(at, mark)| (at, Some(mark))))
+            .for_each(|(at, mark)| self.put(at, mark));
+        self.sheet.header.clone_from(&start.header);
+    }
+
+    fn draw(&mut self, at: Point) -> Edited {
+        if self.sheet.get(at).is_none() && !self.is_inside_something(at) {
+            self.set(at, '+')
+        } else {
+            Ok(())
+        }
+    }
+
+    fn click(&mut self, at: Point) -> Edited {
+        let cell = self.circuit.cell(at);
+        match cell.glyph {
+            Glyph::Switch { normally_closed } => {
+                self.set(at, if normally_closed { '/' } else { '!' })
+            }
+            Glyph::Wire(_) if cell.joins == Sides::ALL => self.place(at, Part::Bridge),
+            Glyph::Bridge => self.set(at, '+'),
+            Glyph::Diode(_) => self.place(at, Part::Diode),
+            Glyph::Empty => self.set(at, '+'),
+            Glyph::Wire(_) | Glyph::Power | Glyph::Lamp => self.set(at, ' '),
+            _ => Ok(()),
+        }
+    }
+
+    fn place(&mut self, at: Point, part: Part) -> Edited {
+        self.allow(part)?;
+        if self.is_inside_something(at) {
+            return Err("Erase what stands there first.".to_owned());
+        }
+        let is_upright = self.sheet.get(at + Point::new(-1, 0)).is_none()
+            && self.sheet.get(at + Point::new(0, -1)).is_some();
+        let glyph = match (part, self.circuit.cell(at).glyph) {
+            (Part::Switch, glyph) => Glyph::Switch { normally_closed: glyph == Glyph::of('/') },
+            (Part::Diode, Glyph::Diode(side)) => Glyph::Diode(side.clockwise()),
+            (Part::Diode, _) => Glyph::Diode(if is_upright { Side::South } else { Side::East }),
+            (Part::Bridge, _) => Glyph::Bridge,
+            (Part::Lamp, _) => Glyph::Lamp,
+            (Part::Power, _) => Glyph::Power,
+            _ => Glyph::Wire(Sides::ALL),
+        };
+        self.set(at, glyph.character())
+    }
+
+    fn label(&mut self, at: Point, text: &str) -> Edited {
+        self.allow(Part::Label)?;
+        let board = Board::read(text.into(), 0).map_err(|fault| fault.message)?;
+        let is_one_word = matches!(board.words[..], [word] if word.kind == WordKind::Untouched && board.text(word.place) == text);
+        if !is_one_word || !is_identifier(text.split('[').next().unwrap_or(text)) {
+            return Err(format!(
+                "`{text}` cannot be a label. Write one name, such as `carry` or `sum[3]`."
+            ));
+        }
+        self.write(at, text)
+    }
+
+    /// A word takes the place of one that is there. It starts at `at`, or ends there if only then it fits.
+    fn write(&mut self, at: Point, text: &str) -> Edited {
+        if self.circuit.word_at(at).is_some() {
+            self.erase(at)?;
+        }
+        let width = sheet::marks(text, at).count() as i64;
+        let is_free = |start: &Point| {
+            sheet::marks(text, *start).all(|(cell, _)| cell == at || self.sheet.get(cell).is_none())
+        };
+        let start = [at, at - Point::new(width - 1, 0)]
+            .into_iter()
+            .find(is_free)
+            .ok_or("There is no room for it there.")?;
+        sheet::marks(text, start).try_for_each(|(at, mark)| self.change(at, mark))
+    }
+
+    /// A word or a chip goes whole.
+    fn erase(&mut self, at: Point) -> Edited {
+        match self.circuit.extent_of(at) {
+            Some(area) => self.lift(area).map(drop),
+            None if self.locked.contains(&at) || self.sheet.get(at).is_none() => Ok(()),
+            None => self.set(at, ' '),
+        }
+    }
+
+    /// Takes away what is not locked in `area`. Gives it as text, with the corner of that.
+    fn lift(&mut self, area: Area) -> Edited<(String, Point)> {
+        let area = self.circuit.with_whole_words(area);
+        let cells = self
+            .sheet
+            .cells()
+            .filter(|(at, _)| area.contains(*at) && !self.locked.contains(at))
+            .collect_vec();
+        let mut lifted = Sheet::default();
+        for (at, mark) in cells {
+            lifted.put(at, Some(mark));
+            self.put(at, None);
+        }
+        Ok(lifted.bounds().map_or((String::new(), area.corner()), |bounds| {
+            (lifted.excerpt(bounds), bounds.corner())
+        }))
+    }
+
+    /// Its `use` and `clock` lines are left out.
+    fn stamp(&mut self, corner: Point, text: &str) -> Edited<Option<Area>> {
+        let piece = Sheet::read(text);
+        piece.cells().try_for_each(|(at, mark)| self.change(corner + at, Some(mark)))?;
+        Ok(Area::around(piece.cells().map(|(at, _)| corner + at)))
+    }
+
+    /// Sets one cell, to which the wires around it then shape themselves.
+    fn set(&mut self, at: Point, character: char) -> Edited {
+        self.change(at, (character != ' ').then(|| character.to_string().as_str().into()))?;
+        let neighbours = |at: Point| {
+            Side::ALL.map(|side| at + Point::new(side.offset().1.into(), side.offset().0.into()))
+        };
+        for wire in neighbours(at).into_iter().chain([at]) {
+            let Glyph::Wire(drawn) = Glyph::of(self.sheet.character(wire)) else { continue };
+            if self.is_inside_something(wire) {
+                continue;
+            }
+            // It reaches for the cell that was set, but for nothing that it passed by before.
+            let meets = Side::ALL.into_iter().zip(neighbours(wire)).filter(|&(side, other)| {
+                !matches!(self.sheet.character(other), ' ' | '.')
+                    && (drawn.has(side) || other == at)
+            });
+            let meets: Sides = meets.map(|(side, _)| side).collect();
+            let is_alone =
+                neighbours(wire).iter().filter(|&&it| self.sheet.get(it).is_some()).count()
+                    == meets.count() as usize;
+            let shape = match meets {
+                Sides::HORIZONTAL | Sides::VERTICAL => meets,
+                _ if is_alone => Sides::ALL,
+                _ => drawn | meets,
+            };
+            self.put(wire, Some(Glyph::Wire(shape).character().to_string().as_str().into()));
+        }
+        Ok(())
+    }
+
+    fn change(&mut self, at: Point, mark: Mark) -> Edited {
+        if self.locked.contains(&at) {
+            return Err("That cell belongs to the level.".to_owned());
+        }
+        if self
+            .circuit
+            .bounds
+            .unwrap_or(Area::at(at))
+            .with(Area::at(at))
+            .with(Area::at(Point::default()))
+            .size()
+            > MOST_CELLS
+        {
+            return Err(format!(
+                "That is too far out: the editor's board may span {MOST_CELLS} cells."
+            ));
+        }
+        self.put(at, mark);
+        Ok(())
+    }
+
+    fn put(&mut self, at: Point, mark: Mark) {
+        let old = self.sheet.put(at, mark);
+        self.undo.cells.extend((old != mark).then_some((at, old)));
+    }
+
+    fn allow(&self, part: Part) -> Edited {
+        if self.allowed.contains(&part) {
+            Ok(())
+        } else {
+            Err(format!("This level has no {}.", part.name()))
+        }
+    }
+
+    fn is_inside_something(&self, at: Point) -> bool {
+        self.circuit.word_at(at).is_some() || self.circuit.cell(at).glyph == Glyph::Inside
+    }
+}
+
+pub fn turned(text: &str, turn: Turn) -> Edited<String> {
+    let turn =
+        board::Turn { mirrored: turn == Turn::Mirror, quarters: u8::from(turn == Turn::Rotate) };
+    Ok(Board::read(text.into(), 0).map_err(|fault| fault.message)?.turned(turn))
+}

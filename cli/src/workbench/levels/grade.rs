@@ -1,0 +1,100 @@
+//! Whether a board solves a level, and how well.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use itertools::Itertools;
+use relayc_compiler::diagnostics::Severity;
+use relayc_compiler::testing::{Replay, Settings, Verdict};
+use relayc_compiler::{Compiler, Diagnostic, Files, Sources};
+use relayc_runtime::EngineKind;
+use relayc_runtime::lasting::Pace;
+use serde::Serialize;
+
+use super::Level;
+use crate::disk::Disk;
+
+/// No honest solution comes near either.
+const WAIT_LIMIT: u64 = 100_000;
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// Fewer relays is better, and then fewer ticks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Score {
+    /// The switches, with those inside chips.
+    pub relays: usize,
+    /// That the level's tests took.
+    pub ticks: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Solution {
+    pub score: Score,
+    pub fingerprint: String,
+}
+
+/// The board and the level's tests, beside the chips on the disk.
+struct Overlay([(PathBuf, String); 2], Disk);
+
+impl Files for Overlay {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let own = self.0.iter().find(|(own, _)| own == path);
+        own.map_or_else(|| self.1.read(path), |(_, text)| Ok(text.clone().into_bytes()))
+    }
+}
+
+/// `text` is that of the board at `path`. The error is a sentence for the player.
+pub fn grade(level: &Level, path: &Path, text: &str) -> Result<Solution, String> {
+    level.check_rules(text)?;
+    let [board, tests] = ["your.board", "level.relay"].map(|name| path.with_file_name(name));
+    let source = format!("use \"your.board\" as {};\n{}", level.chip(), level.tests);
+    let files = Overlay([(board, text.to_owned()), (tests.clone(), source)], Disk::default());
+    let mut compiler = Compiler::new(&files);
+    let tests =
+        compiler.open(&tests).map(|module| compiler.tests(module, |_| true)).unwrap_or_default();
+    if let Some(error) = compiler.diagnostics.iter().find(|it| it.severity == Severity::Error) {
+        return Err(format!("The board has an error: {}.", error.message));
+    }
+    let netlist = &tests.first().ok_or("The board cannot be tested.")?.netlist;
+    let (mut ticks, started) = (0, Instant::now());
+    for test in &tests {
+        let engine = EngineKind::Fast.start(netlist.circuit(), &test.inputs);
+        let settings = Settings { seed: 0, wait_limit: Some(WAIT_LIMIT) };
+        let report = test.run(engine, settings, &mut Pace::new(|_| started.elapsed() < PATIENCE));
+        match report.verdict {
+            Verdict::Passed => ticks += report.ticks,
+            Verdict::Failed(fault, replay) => {
+                return Err(reason(&fault, replay, &compiler.sources));
+            }
+            Verdict::Interrupted => return Err("The board takes too long to test.".to_owned()),
+        }
+    }
+    let drawing = compiler.take_drawing(netlist.top_chip()).ok_or("The board cannot be tested.")?;
+    let score = Score { relays: netlist.circuit().contacts.len(), ticks };
+    Ok(Solution { score, fingerprint: drawing.board.fingerprint().to_string() })
+}
+
+/// A failure in one line, as the player never sees the test.
+fn reason(fault: &Diagnostic, replay: Option<Replay>, sources: &Sources) -> String {
+    let said = |start: &str| {
+        fault.labels.iter().find_map(|it| Some((it.place, it.message.strip_prefix(start)?)))
+    };
+    let cause = match said("this is ").zip(said("expected ")) {
+        Some(((wire, found), (_, wanted))) => {
+            format!("`{}` is {found}, but should be {wanted}", sources.text(wire))
+        }
+        None => fault.message.clone(),
+    };
+    let sets = replay.map_or(Vec::new(), |replay| replay.sets);
+    let latest = sets.iter().rev().filter_map(|set| set.split('@').next()?.split_once('='));
+    match latest
+        .unique_by(|&(port, _)| port)
+        .sorted()
+        .map(|(port, value)| format!("`{port}` at {value}"))
+        .join(", ")
+    {
+        inputs if inputs.is_empty() => format!("{cause}."),
+        inputs => format!("With {inputs}: {cause}."),
+    }
+}

@@ -1,0 +1,103 @@
+//! A chunk as the page draws it: what stands in each cell, and how it is lit.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use itertools::Itertools;
+use relayc_compiler::board::{Glyph, Position, Side, Sides, WordKind};
+use relayc_runtime::Segment;
+
+use super::circuit::Circuit;
+use super::geometry::{Area, Point};
+use super::protocol::{Cell, Shape, Word, light};
+
+/// For a lamp's segment: whether the level wants it lit, and whether being lit counts as wrong yet.
+pub type Wishes = HashMap<Segment, (bool, bool)>;
+
+impl Circuit {
+    pub fn shape(&mut self, chunk: Point, locked: &HashSet<Point>) -> Rc<Shape> {
+        if !self.shapes.contains_key(&chunk) {
+            let area = self.bounds.and_then(|bounds| bounds.overlap(Area::of_chunk(chunk)));
+            let points = || area.into_iter().flat_map(Area::points);
+            let cells = points().filter_map(|at| self.drawn_cell(at, locked.contains(&at)));
+            let words = points().filter_map(|at| self.word_at(at)).dedup().map(|word| {
+                let text = self.drawing.board.text(word.place);
+                let (role, text) = match word.kind {
+                    WordKind::Label | WordKind::Untouched => ("label", text),
+                    WordKind::ChipName | WordKind::Port => ("chip", text),
+                    _ => (
+                        "note",
+                        text.trim_start_matches('/').trim_matches(['"', '“', '”', '„', ' ']),
+                    ),
+                };
+                Word {
+                    at: self.origin.point(word.position),
+                    width: word.width.into(),
+                    text: text.to_owned(),
+                    role,
+                }
+            });
+            let shape = Shape { cells: cells.collect(), words: words.collect() };
+            self.shapes.insert(chunk, Rc::new(shape));
+        }
+        self.shapes[&chunk].clone()
+    }
+
+    pub fn lights(&mut self, shape: &Shape, wishes: &Wishes) -> Vec<u8> {
+        let positions = shape
+            .cells
+            .iter()
+            .map(|cell| self.origin.position(Point::new(cell.0, cell.1)))
+            .collect_vec();
+        positions.into_iter().map(|at| at.map_or(0, |at| self.light(at, wishes))).collect()
+    }
+
+    fn drawn_cell(&self, at: Point, is_locked: bool) -> Option<Cell> {
+        let (board, position) = (&self.drawing.board, self.origin.position(at)?);
+        let cell = board.grid.cell(position);
+        let is_chip = |glyph: Glyph| glyph.is_outline() || glyph == Glyph::Inside;
+        let (kind, facing) = match cell.glyph {
+            Glyph::Empty if is_locked => ("wall", Sides::NONE),
+            Glyph::Empty | Glyph::Note | Glyph::Stray => return None,
+            Glyph::Wire(_) | Glyph::Input => ("wire", Sides::NONE),
+            Glyph::Label(_) => ("label", Sides::NONE),
+            Glyph::Bridge => ("bridge", Sides::NONE),
+            Glyph::Power => ("power", Sides::NONE),
+            Glyph::Lamp => ("lamp", Sides::NONE),
+            Glyph::Diode(side) => ("diode", Sides::of(side)),
+            Glyph::Switch { normally_closed } => (
+                if normally_closed { "breaker" } else { "closer" },
+                board.coil(position).into_iter().collect(),
+            ),
+            Glyph::Outline | Glyph::Pin(_) | Glyph::Inside => (
+                "chip",
+                Side::ALL
+                    .into_iter()
+                    .filter(|&side| !is_chip(board.grid.glyph(position.step(side))))
+                    .collect(),
+            ),
+        };
+        Some(Cell(at.x, at.y, kind, cell.joins.bits(), facing.bits(), is_locked))
+    }
+
+    fn light(&mut self, at: Position, wishes: &Wishes) -> u8 {
+        let segments = Side::ALL.map(|side| self.segment(at, side));
+        let is_powered =
+            |&side: &Side| segments[side as usize].is_some_and(|it| self.live.engine.powered(it));
+        let powered: Sides = Side::ALL.into_iter().filter(is_powered).collect();
+        let (is_on, wish) = match self.drawing.board.grid.glyph(at) {
+            Glyph::Switch { normally_closed } => {
+                let coil = self.drawing.board.coil(at).and_then(|side| segments[side as usize]);
+                (coil.is_some_and(|coil| self.live.is_pulled_in(coil) != normally_closed), None)
+            }
+            Glyph::Lamp => (!powered.is_empty(), segments[0].and_then(|it| wishes.get(&it))),
+            _ => (!powered.is_empty(), None),
+        };
+        let judged = match wish {
+            Some((true, _)) => light::WANTED,
+            Some((false, true)) if is_on => light::WRONG,
+            _ => 0,
+        };
+        powered.bits() | judged | if is_on { light::ON } else { 0 }
+    }
+}
