@@ -14,6 +14,7 @@ mod rebuild;
 pub(crate) use cone::{Cone, MOST_VARIABLES, Support, VARIABLES};
 pub use gate::{Gate, Term, prune};
 pub use graph::Graph;
+pub(crate) use rebuild::Formula;
 
 use crate::{Circuit, Segment};
 use elimination::{Budget, Eliminator};

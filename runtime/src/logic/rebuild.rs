@@ -10,14 +10,15 @@ use super::{Cone, Gate, Graph, MOST_VARIABLES, Term, VARIABLES};
 use crate::Segment;
 
 /// A function as gates over its variables, each of which is a [`Gate::Source`].
-struct Recipe {
-    gates: Vec<Gate>,
-    result: Term,
+#[derive(Clone)]
+pub(crate) struct Formula {
+    pub gates: Vec<Gate>,
+    pub result: Term,
 }
 
 #[derive(Default)]
 pub(super) struct Rebuilder {
-    recipes: FxHashMap<u64, Recipe>,
+    formulas: FxHashMap<u64, Formula>,
 }
 
 impl Rebuilder {
@@ -29,8 +30,8 @@ impl Rebuilder {
         };
         cone.leaves.sort_unstable();
         let [table] = cone.tables([term], VARIABLES);
-        let Recipe { gates, result } =
-            self.recipes.entry(table).or_insert_with(|| Recipe::new(table));
+        let Formula { gates, result } =
+            self.formulas.entry(table).or_insert_with(|| Formula::new(&[table], MOST_VARIABLES));
         if gates.len() - 1 - MOST_VARIABLES >= cone.inner.len() {
             return term;
         }
@@ -45,13 +46,18 @@ impl Rebuilder {
     }
 }
 
-impl Recipe {
-    fn new(table: u64) -> Self {
+impl Formula {
+    /// The variables are its first gates, after [`Gate::False`].
+    pub fn new(table: &[u64], variables: usize) -> Self {
         let mut graph = Graph::default();
-        (0..MOST_VARIABLES as u32)
-            .for_each(|variable| _ = graph.add(Gate::Source(Segment(variable))));
-        let result = expand(&mut graph, table);
-        Self { gates: graph.into_gates(), result }
+        (0..variables as u32).for_each(|variable| _ = graph.add(Gate::Source(Segment(variable))));
+        // The variables past those of one word choose between the words.
+        let mut terms: Vec<_> = table.iter().map(|&word| expand(&mut graph, word)).collect();
+        for variable in MOST_VARIABLES..variables {
+            let choose = |pair: &[Term]| graph.mux(Term::of_gate(1 + variable), pair[1], pair[0]);
+            terms = terms.chunks(2).map(choose).collect();
+        }
+        Self { gates: graph.into_gates(), result: terms[0] }
     }
 }
 

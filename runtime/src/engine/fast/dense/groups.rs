@@ -9,18 +9,11 @@ use smallvec::SmallVec;
 
 use crate::Segment;
 use crate::engine::fast::machine::Machine;
-use crate::logic::{Gate, MOST_VARIABLES, Term, VARIABLES};
+use crate::logic::{Formula, Gate, MOST_VARIABLES, Term, VARIABLES};
 
 /// A cell of an automaton reads itself, eight neighbours, and a clock or two.
 const MOST_LEAVES: usize = 12;
 const MOST_GATES: usize = 400;
-
-/// Gates over numbered leaves, each of which is a [`Gate::Source`].
-#[derive(Clone)]
-pub struct Formula {
-    pub gates: Vec<Gate>,
-    pub result: Term,
-}
 
 /// One use of a formula.
 pub struct Part {
@@ -52,7 +45,10 @@ pub fn parts(machine: &Machine, most: usize) -> Option<(Vec<Part>, Vec<Formula>)
         let leaves = roles.sorted_by_key(|&(role, _)| role).map(|(_, leaf)| leaf).collect_vec();
         let entry = formulas.entry((leaves.len(), finder.table(machine, term, &leaves)));
         let formula = entry.index() as u32;
-        entry.or_insert_with(|| finder.formula(machine, term, &leaves));
+        entry.or_insert_with_key(|(variables, table)| {
+            let both = [finder.formula(machine, term, &leaves), Formula::new(table, *variables)];
+            both.into_iter().min_by_key(|formula| formula.gates.len()).expect("there are two")
+        });
         if formulas.len() > most {
             return None;
         }

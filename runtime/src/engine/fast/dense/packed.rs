@@ -1,9 +1,4 @@
 //! A bit for each part, with like parts side by side, so that one vector operation serves hundreds.
-//!
-//! In a regular circuit, like parts find their inputs at like distances. So a group gathers each
-//! of its operands by a few shifts and masks.
-
-use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -11,14 +6,10 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::Program;
-use super::groups::{self, Formula, Part};
+use super::gather::{Block, Gather, LANES, WORDS, load, store};
+use super::groups::{self, Part};
 use crate::engine::fast::machine::Machine;
-use crate::logic::{Gate, Term};
-
-/// The words of one vector, and its bits.
-const WORDS: usize = 8;
-const LANES: usize = 64 * WORDS;
-type Block = [u8; 8 * WORDS];
+use crate::logic::{Formula, Gate, Term};
 
 /// A larger group is cut up, so that its working stays in the cache.
 const MOST_LANES: usize = 16 * LANES;
@@ -33,18 +24,9 @@ const MOST_FORMULAS: usize = 256;
 struct Group {
     formula: Formula,
     /// What to gather for each leaf.
-    leaves: Vec<Vec<Gather>>,
+    leaves: Vec<Gather>,
     blocks: usize,
     result: usize,
-}
-
-/// Brings the bits from `source` on to those lanes, from the block `first` on, that `masks` select.
-struct Gather {
-    source: usize,
-    /// All lanes take the very same bit.
-    is_broadcast: bool,
-    first: usize,
-    masks: Vec<[u64; WORDS]>,
 }
 
 /// `None` if the machine is not regular.
@@ -116,9 +98,10 @@ fn lay_out(
         let sources = |leaf: usize| {
             parts.iter().map(|part| places[part.leaves[leaf] as usize] as usize).collect_vec()
         };
-        let leaves = (0..parts[0].leaves.len()).map(|leaf| gathers(&sources(leaf))).collect_vec();
+        let leaves =
+            (0..parts[0].leaves.len()).map(|leaf| Gather::new(&sources(leaf))).collect_vec();
         cost += formula.gates.len() * (2 + blocks) / 2;
-        cost += leaves.iter().flatten().map(|gather| 1 + gather.masks.len()).sum::<usize>();
+        cost += leaves.iter().map(Gather::cost).sum::<usize>();
         if cost >= most {
             return None;
         }
@@ -145,32 +128,6 @@ fn lay_out(
     ))
 }
 
-/// `sources` has the bit that each lane needs.
-fn gathers(sources: &[usize]) -> Vec<Gather> {
-    let mut lanes_by_way = BTreeMap::<(bool, isize), Vec<usize>>::new();
-    let mut lane = 0;
-    for run in sources.chunk_by(|a, b| a == b) {
-        let is_broadcast = run.len() > 2;
-        for lane in lane..lane + run.len() {
-            let way = run[0] as isize - if is_broadcast { 0 } else { lane as isize };
-            lanes_by_way.entry((is_broadcast, way)).or_default().push(lane);
-        }
-        lane += run.len();
-    }
-    let gathers = lanes_by_way.iter().flat_map(|(&(is_broadcast, way), lanes)| {
-        lanes.chunk_by(|a, b| b / LANES - a / LANES <= 1).map(move |lanes| {
-            let first = lanes[0] / LANES;
-            let mut masks = vec![[0; WORDS]; lanes[lanes.len() - 1] / LANES + 1 - first];
-            lanes.iter().for_each(|lane| {
-                masks[lane / LANES - first][lane / 64 % WORDS] |= 1 << (lane % 64)
-            });
-            let source = (way + if is_broadcast { 0 } else { (first * LANES) as isize }) as usize;
-            Gather { source, is_broadcast, first, masks }
-        })
-    });
-    gathers.collect()
-}
-
 #[multiversion::multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn evaluate(groups: &[Group], (signals, working): (&mut [u8], &mut [u8])) {
     let working: &mut [Block] = working.as_chunks_mut().0;
@@ -181,10 +138,7 @@ fn evaluate(groups: &[Group], (signals, working): (&mut [u8], &mut [u8])) {
                 |term: Term| (&earlier[term.index() * blocks..][..*blocks], term.apply(0u64));
             let out = &mut rest[..*blocks];
             match *gate {
-                Gate::Source(leaf) => {
-                    out.iter_mut().for_each(|block| *block = [0; _]);
-                    leaves[leaf.index()].iter().for_each(|gather| gather.run(signals, out));
-                }
+                Gate::Source(leaf) => leaves[leaf.index()].run(signals, out),
                 Gate::And([a, b]) => apply(out, [operand(a), operand(b)], |[a, b]| a & b),
                 Gate::Xor([a, b]) => apply(out, [operand(a), operand(b)], |[a, b]| a ^ b),
                 Gate::Mux([c, a, b]) => {
@@ -215,45 +169,4 @@ fn apply<const N: usize>(
         }
         store(out, |word| gate(std::array::from_fn(|operand| loaded[operand][word])));
     }
-}
-
-impl Gather {
-    #[inline(always)]
-    fn run(&self, signals: &[u8], out: &mut [Block]) {
-        let blocks = out[self.first..].iter_mut().zip(&self.masks);
-        if self.is_broadcast {
-            let bits = u64::from(signals[self.source / 8] >> (self.source % 8) & 1).wrapping_neg();
-            for (out, masks) in blocks {
-                let old = load(out);
-                store(out, |word| old[word] | bits & masks[word]);
-            }
-            return;
-        }
-        let (bytes, shift) = (&signals[self.source / 64 * 8..], self.source % 64);
-        let sources = bytes.as_chunks().0.iter().zip(bytes[8..].as_chunks().0);
-        for ((out, masks), (low, high)) in blocks.zip(sources) {
-            let (old, low, high) = (load(out), load(low), load(high));
-            store(out, |word| {
-                old[word] | (low[word] >> shift | high[word] << 1 << (63 - shift)) & masks[word]
-            });
-        }
-    }
-}
-
-#[inline(always)]
-fn load(block: &Block) -> [u64; WORDS] {
-    let mut words = [0; WORDS];
-    words
-        .iter_mut()
-        .zip(block.as_chunks().0)
-        .for_each(|(word, bytes)| *word = u64::from_le_bytes(*bytes));
-    words
-}
-
-#[inline(always)]
-fn store(block: &mut Block, word: impl Fn(usize) -> u64) {
-    // With every load before the first store, the compiler is free to use vectors.
-    let mut words = [[0; 8]; WORDS];
-    words.iter_mut().enumerate().for_each(|(index, bytes)| *bytes = word(index).to_le_bytes());
-    block.copy_from_slice(words.as_flattened());
 }

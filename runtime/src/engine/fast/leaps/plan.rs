@@ -1,5 +1,6 @@
 //! Composing the ticks of one period into a single step.
 
+use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -19,6 +20,8 @@ const MOST_WORK: usize = 20_000_000;
 
 /// Of the size of its ticks taken one by one. A leap that is larger gains nothing.
 const LARGEST_SHARE: f64 = 0.4;
+
+const PATIENT_ROUNDS: usize = 48;
 
 pub struct Plan {
     pub period: u64,
@@ -178,9 +181,17 @@ fn steady_values(
     let known = outputs.chain(situation.set.iter().copied());
     let mut start = known.map(|value| value.map_or(UNKNOWN, Term::from)).collect_vec();
     symbolic.start(phase, start.clone(), None);
-    while symbolic.work < MOST_WORK {
-        (0..period).for_each(|_| _ = symbolic.tick());
+    for round in 1.. {
+        let mut moved = FixedBitSet::with_capacity(model.outputs.len());
+        (0..period).for_each(|_| moved.extend(symbolic.tick().iter().copied()));
         let mut is_proved = true;
+        // Doubt creeps along a shift register one stage a period, so in time it is taken as a whole.
+        if round == PATIENT_ROUNDS {
+            for output in symbolic.outputs_in_doubt().difference(&moved) {
+                (start[output], is_proved) = (UNKNOWN, false);
+                symbolic.forget(output);
+            }
+        }
         for (output, value) in start[..model.outputs.len()].iter_mut().enumerate() {
             if *value != symbolic.variables()[output] {
                 is_proved &= *value == UNKNOWN;
@@ -192,6 +203,9 @@ fn steady_values(
             return Some(start);
         }
         symbolic.work += start.len() / 8;
+        if symbolic.work > MOST_WORK {
+            break;
+        }
     }
     None
 }

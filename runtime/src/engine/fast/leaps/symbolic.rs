@@ -75,6 +75,29 @@ impl<'a> Symbolic<'a> {
         self.stale.insert(self.gates.len() + output);
     }
 
+    /// The outputs that some chain of gates leads to from one that is unknown.
+    pub fn outputs_in_doubt(&self) -> FixedBitSet {
+        let (gates, outputs) = (self.gates.len(), self.model.outputs.len());
+        let unknown = self
+            .variables
+            .iter()
+            .zip(&self.gate_of_variable)
+            .filter(|(term, _)| !term.is_constant());
+        let mut reached: Vec<u32> = unknown.map(|(_, &gate)| gate).collect();
+        let (mut seen, mut doubtful) =
+            (FixedBitSet::with_capacity(gates), FixedBitSet::with_capacity(outputs));
+        while let Some(index) = reached.pop().map(|index| index as usize) {
+            match index.checked_sub(gates) {
+                Some(output) if !doubtful.put(output) => {
+                    reached.push(self.gate_of_variable[output])
+                }
+                None if index > 0 && !seen.put(index) => reached.extend(&self.readers[index]),
+                _ => {}
+            }
+        }
+        doubtful
+    }
+
     /// Runs one tick, and gives the outputs that changed.
     pub fn tick(&mut self) -> &[usize] {
         let first_source = self.model.outputs.len();
