@@ -96,7 +96,10 @@ pub fn find_files(paths: &[PathBuf], endings: &[&str]) -> Outcome<Vec<PathBuf>> 
     let here = [PathBuf::from(".")];
     let mut files = Vec::new();
     for path in if paths.is_empty() { &here } else { paths } {
-        if !path.is_dir() {
+        if path.extension().is_none() && path != Path::new("-") && !path.exists() {
+            let message = format!("there is no file or folder `{}`", path.display());
+            return Err(Diagnostic::error("unreadable_file", message).into());
+        } else if !path.is_dir() {
             files.push(path.clone());
             continue;
         }

@@ -15,6 +15,9 @@ pub struct Arguments {
     /// Circuits, and folders of sources and boards
     #[arg(value_name = "FILE", required = true)]
     paths: Vec<PathBuf>,
+    /// Only this chip, such as 'Adder<8>', and those inside it
+    #[arg(long, value_name = "CHIP")]
+    top: Option<String>,
     /// Fail on warnings too
     #[arg(long)]
     deny_warnings: bool,
@@ -26,7 +29,12 @@ pub fn run(arguments: Arguments) -> Outcome {
     let disk = Disk::default();
     let mut compiler = arguments.limits.compiler(&disk);
     let files = disk::find_files(&arguments.paths, &["relay", "board"])?;
-    files.iter().for_each(|file| compiler.check(file));
+    for file in &files {
+        match arguments.top.as_deref().map(|top| compiler.top_chip(file, Some(top))) {
+            Some(top) => compiler.check_circuits(Vec::from_iter(top)),
+            None => compiler.check(file),
+        }
+    }
     console::report(&mut compiler.diagnostics, &compiler.sources)?;
     match compiler.diagnostics.warning_count() {
         0 => {

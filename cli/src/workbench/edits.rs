@@ -125,6 +125,9 @@ impl Editor<'_> {
         self.allow(Part::Label)?;
         let board = Board::read(text.into(), 0).map_err(|fault| fault.message)?;
         let is_one_word = matches!(board.words[..], [word] if word.kind == WordKind::Untouched && board.text(word.place) == text);
+        if text.bytes().all(|letter| letter == b'v') {
+            return Err("On a board, `v` is a diode. Choose another name.".to_owned());
+        }
         if !is_one_word || !is_identifier(text.split('[').next().unwrap_or(text)) {
             return Err(format!(
                 "`{text}` cannot be a label. Write one name, such as `carry` or `sum[3]`."

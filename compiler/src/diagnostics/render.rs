@@ -65,7 +65,8 @@ impl Diagnostic {
         written.expect("memory takes any text");
         let textless = self.labels.iter().filter_map(|label| {
             let source = sources.get(label.place.file).filter(|it| !holds(it, label))?;
-            Some(format!("  In {}: {}\n", printable(&source.name), printable(&label.message)))
+            let colon = if label.message.is_empty() { "" } else { ": " };
+            Some(format!("  In {}{colon}{}\n", printable(&source.name), printable(&label.message)))
         });
         String::from_utf8_lossy(&text).into_owned() + &textless.collect::<String>() + &footer
     }

@@ -22,7 +22,7 @@ impl Analysis {
         }
         match self.index.mentions_of(mention.symbol).find(|it| it.role == Role::Guessed) {
             Some(unsure) => Err(format!(
-                "`{name}` stands in a drawing, or in text with a syntax error, at {}",
+                "`{name}` stands in a drawing, or in text with a syntax error, at {}: rename it by hand",
                 self.sources.location(unsure.place).unwrap_or_default()
             )),
             None => Ok(mention),

@@ -136,7 +136,9 @@ fn check_counts(import: &mut Import, bytes: &[u8]) -> Outcome<()> {
     let header = bytes.split(|&byte| byte == b'\n').next().unwrap_or_default();
     let header = String::from_utf8_lossy(header);
     let mut counts = header.split(' ').skip(2).filter_map(|count| count.parse::<u64>().ok());
-    import.room_for(counts.next().unwrap_or(0).saturating_mul(2))?;
+    /// On its way to becoming a relay, a variable takes the memory of about so many parts.
+    const PARTS_A_VARIABLE: u64 = 12;
+    import.room_for(counts.next().unwrap_or(0).saturating_mul(PARTS_A_VARIABLE))?;
     // Inputs take no room in a binary file, and all else takes some.
     match counts.find(|&count| count > bytes.len() as u64) {
         Some(count) => {

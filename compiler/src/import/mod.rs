@@ -74,11 +74,14 @@ impl<'c, 'f> Import<'c, 'f> {
 
     fn gates(mut self, read: impl FnOnce(&mut Self) -> Outcome<Design>) -> Imported {
         let built = read(&mut self).and_then(|design| {
+            // A loop of gates may never settle, so it has no timing.
+            let settles = design.first_loop().is_none();
             let relays = design.into_relays(self.place, self.compiler.limits.parts);
+            let relays = relays.map(|(chip, timing)| (chip, settles.then_some(timing)));
             relays.map_err(|too_large| self.compiler.too_large(too_large, self.place))
         });
         let (chip, timing) = self.compiler.reported(built)?;
-        self.compiler.timings.push((chip.clone(), timing));
+        self.compiler.timings.extend(timing.map(|timing| (chip.clone(), timing)));
         Ok(chip)
     }
 

@@ -134,6 +134,9 @@ pub(crate) fn unknown_name(
     if compiler.has_unparsed_items(module) {
         return Failure::Reported;
     }
+    let is_ground = ["ground", "gnd"].iter().any(|ground| name.eq_ignore_ascii_case(ground));
+    let remedy =
+        if is_ground { "there is no ground: leave the way back to the supply out" } else { remedy };
     let error = Diagnostic::error("unknown_name", format!("`{name}` is not declared"))
         .label(place, "not found")
         .help(remedy);

@@ -86,7 +86,13 @@ impl<'f> Compiler<'f> {
     /// Reports every error and warning in a file.
     pub fn check(&mut self, path: &Path) {
         let Ok(module) = self.open(path) else { return };
-        for chip in outermost(self.check_chips(module)) {
+        let chips = self.check_chips(module);
+        self.check_circuits(chips);
+    }
+
+    /// Reports what only the whole circuit of each chip shows.
+    pub fn check_circuits(&mut self, chips: Vec<Arc<Chip>>) {
+        for chip in outermost(chips) {
             let netlist = Netlist::flatten(chip, self.sources.names());
             let _ = lint::circuit(self, &netlist, lint::Effort::Thorough);
         }

@@ -4,8 +4,8 @@ use chumsky::Parser;
 use relayc_runtime::Place;
 
 use super::ast::{
-    Allow, Block, Chip, For, Ident, If, Item, ItemKind, Row, Statement, StatementKind, Step,
-    StepKind, Table, Test,
+    Allow, Block, Chip, ExprKind, For, Ident, If, Item, ItemKind, Row, Statement, StatementKind,
+    Step, StepKind, Table, Test,
 };
 use super::grammar::{Grammar, ItemLine, Line, Rule};
 use super::lexer::{Kind, Token};
@@ -140,6 +140,16 @@ impl<'t> Reader<'t, '_> {
             Some(Line::Plain(kind)) => kind,
             Some(Line::For(head)) => {
                 let (variable, low, high) = *head;
+                // With a parameter, such a range is a natural way to do nothing.
+                if let (&ExprKind::Integer(from), &ExprKind::Integer(to)) = (&low.kind, &high.kind)
+                    && from > to
+                {
+                    self.diagnostics.report(
+                        Diagnostic::error("reversed_range", "this loop would never run")
+                            .label(low.place.to(high.place), "a range counts upwards")
+                            .help(format!("write `{to}..{from}`, and subtract to count down")),
+                    );
+                }
                 N::repeat(For { variable, low, high, body: self.block(Self::node) })
             }
             Some(Line::If(condition)) => {

@@ -127,7 +127,14 @@ impl Unexpected {
         let (place, word) = (grammar.place(&line[at..=at]), grammar.word(line[at]));
         let wants = |kind| self.wanted.has(Wanted::token(kind));
         let (first, before) = (line[0].kind, line[..at].last().map(|token| token.kind));
+        let has_word = |word| line.iter().any(|&token| grammar.word(token) == word);
         match (before, line[at].kind) {
+            _ if ["and", "or", "xor", "not"].into_iter().any(has_word) && wants(Semicolon) => {
+                error.help("conditions are written with `&`, `|`, `^` and `!`")
+            }
+            _ if first == Test && wants(For) => {
+                error.help("name the chip: `test \"title\" for Chip { ... }`")
+            }
             (Some(Minus), Greater) => error
                 .help(
                     "contacts end in `]-`, and a diode after them is a link of its own: `-[k]- ->`",

@@ -10,7 +10,7 @@ use super::{Gate, Term};
 pub(crate) const MOST_VARIABLES: usize = 6;
 
 /// The table of each variable: bit `row` is set if the variable is true in that row.
-pub(crate) const VARIABLES: [u64; MOST_VARIABLES] = [
+pub const VARIABLES: [u64; MOST_VARIABLES] = [
     0xaaaa_aaaa_aaaa_aaaa,
     0xcccc_cccc_cccc_cccc,
     0xf0f0_f0f0_f0f0_f0f0,

@@ -11,7 +11,8 @@ mod mesh;
 mod networks;
 mod rebuild;
 
-pub(crate) use cone::{Cone, MOST_VARIABLES, Support, VARIABLES};
+pub use cone::VARIABLES;
+pub(crate) use cone::{Cone, MOST_VARIABLES, Support};
 pub use gate::{Gate, Term, prune};
 pub use graph::Graph;
 pub(crate) use rebuild::Formula;

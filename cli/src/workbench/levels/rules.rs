@@ -33,7 +33,10 @@ impl Level {
         if self.locked_cells(&sheet).is_none()
             || !start.header.iter().all(|line| sheet.header.contains(line))
         {
-            return Err("A part of the level's starting board is missing or changed.".to_owned());
+            return Err(format!(
+                "A part of the starting board is missing or changed: `relayc play --start {}` shows it.",
+                self.number
+            ));
         }
         let earned = LEVELS[..self.number - 1]
             .iter()

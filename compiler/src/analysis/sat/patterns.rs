@@ -1,5 +1,6 @@
 //! Working a formula out on 64 inputs at a time.
 
+use relayc_runtime::logic::VARIABLES;
 use std::hash::BuildHasher;
 use std::time::Instant;
 
@@ -10,16 +11,6 @@ use relayc_runtime::logic::Gate;
 use rustc_hash::FxBuildHasher;
 
 use super::{Answer, Formula, Model};
-
-/// Within a word, these six variables take every combination.
-const COUNTING: [u64; 6] = [
-    0xaaaa_aaaa_aaaa_aaaa,
-    0xcccc_cccc_cccc_cccc,
-    0xf0f0_f0f0_f0f0_f0f0,
-    0xff00_ff00_ff00_ff00,
-    0xffff_0000_ffff_0000,
-    0xffff_ffff_0000_0000,
-];
 
 pub(super) struct Patterns<'a> {
     formula: &'a Formula,
@@ -69,9 +60,9 @@ impl<'a> Patterns<'a> {
 
     pub fn try_all(&mut self, deadline: Instant) -> Answer {
         for round in 0..self.rounds_for_all() {
-            let model = self.run(|_, position, _| match position.checked_sub(COUNTING.len()) {
+            let model = self.run(|_, position, _| match position.checked_sub(VARIABLES.len()) {
                 Some(bit) => spread(round >> bit & 1 == 1),
-                None => COUNTING[position],
+                None => VARIABLES[position],
             });
             if let Some(model) = model {
                 return Answer::When(model);
@@ -88,7 +79,7 @@ impl<'a> Patterns<'a> {
     }
 
     fn rounds_for_all(&self) -> u64 {
-        2u64.saturating_pow(self.formula.variables().skip(COUNTING.len()).count() as u32)
+        2u64.saturating_pow(self.formula.variables().skip(VARIABLES.len()).count() as u32)
     }
 
     /// `word` takes a variable's position and name. Gives an input that meets the goal, if any does.

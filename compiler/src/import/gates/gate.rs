@@ -1,22 +1,13 @@
 //! A Boolean function of a few nets, as a truth table in one word.
 
 use itertools::Itertools;
+use relayc_runtime::logic::VARIABLES;
 use smallvec::SmallVec;
 
 use super::Net;
 
 /// Bit `n` of a table is the result when the inputs, the first lowest, spell `n`.
 pub type Table = u64;
-
-/// The table of each input by itself.
-const INPUTS: [Table; Gate::WIDEST] = [
-    0xaaaa_aaaa_aaaa_aaaa,
-    0xcccc_cccc_cccc_cccc,
-    0xf0f0_f0f0_f0f0_f0f0,
-    0xff00_ff00_ff00_ff00,
-    0xffff_0000_ffff_0000,
-    0xffff_ffff_0000_0000,
-];
 
 type Inputs = SmallVec<[Net; Gate::WIDEST]>;
 
@@ -101,7 +92,7 @@ pub fn choose(select: u64, yes: u64, no: u64) -> u64 {
 
 /// What is left of `table` when an input is 0, and when it is 1.
 pub fn cofactors(table: Table, input: usize) -> [Table; 2] {
-    let (low, high) = (table & !INPUTS[input], table & INPUTS[input]);
+    let (low, high) = (table & !VARIABLES[input], table & VARIABLES[input]);
     [low | low << (1 << input), high | high >> (1 << input)]
 }
 
@@ -123,7 +114,7 @@ fn distinct(nets: impl IntoIterator<Item = Net>) -> Inputs {
 /// A node that is not among `inputs` counts as 0.
 fn table_of(net: Net, inputs: &[Net]) -> Table {
     let position = inputs.iter().position(|&input| input == net.upright());
-    let table = position.map_or(0, |position| INPUTS[position]);
+    let table = position.map_or(0, |position| VARIABLES[position]);
     if net.is_inverted() { !table } else { table }
 }
 

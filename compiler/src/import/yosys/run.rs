@@ -65,9 +65,12 @@ pub fn synthesize(import: &mut Import, source: &Source, top: &str) -> Result<Arc
     );
     let (netlist, log) = run(import, source, &script)?;
     if let Some(wire) = contested_wire(&log) {
-        return Err(Diagnostic::error("two_drivers", format!("`{wire}` has another driver"))
-            .label(import.place, "")
-            .help("assign it in one place, or let each driver give `z` while it is off"));
+        return Err(Diagnostic::error(
+            "two_drivers",
+            format!("`{wire}`, or a wire joined to it, has another driver"),
+        )
+        .label(import.place, "")
+        .help("assign it in one place, or let each driver give `z` while it is off"));
     }
     // Tri-state buffers and their shared nets are checked when the netlist is read.
     let is_moot = |text: &str| text.contains("tri-state") || text.contains("conflicting drivers");

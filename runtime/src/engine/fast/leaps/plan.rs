@@ -21,6 +21,9 @@ const MOST_WORK: usize = 20_000_000;
 /// Of the size of its ticks taken one by one. A leap that is larger gains nothing.
 const LARGEST_SHARE: f64 = 0.4;
 
+/// The ticks from a clock's edge until a register that is loaded by a strobe has changed.
+const REGISTER_DELAY: u64 = 3;
+
 const PATIENT_ROUNDS: usize = 48;
 
 pub struct Plan {
@@ -63,7 +66,7 @@ impl Plan {
                 let Some(plan) = Self::at(model, situation, &mut symbolic, period, phase) else {
                     break;
                 };
-                let size = plan.machine.gates.len() + plan.machine.outputs.len();
+                let size = plan.size();
                 let share = size as f64 / (tick_size as f64 * period as f64);
                 if share < to_beat {
                     (to_beat, best) = (0.8 * share, Some(plan));
@@ -74,7 +77,17 @@ impl Plan {
                 }
             }
         }
-        best
+        // Just after a clock's edge, what the registers were about to take need not be kept.
+        let best = best?;
+        let is_state_large = 8 * best.live.len() > best.size();
+        let phase = (best.phase + REGISTER_DELAY) % best.period;
+        let later =
+            is_state_large.then(|| Self::at(model, situation, &mut symbolic, best.period, phase));
+        Some(later.flatten().filter(|later| later.size() < best.size()).unwrap_or(best))
+    }
+
+    fn size(&self) -> usize {
+        self.machine.gates.len() + self.machine.outputs.len()
     }
 
     /// It turns over in each leap in which a watched output changes.
