@@ -9,8 +9,8 @@ use std::time::Instant;
 
 /// Each is run so many times, and the best counts.
 const ROUNDS: usize = 3;
-/// How long each run is meant to take.
-const SECONDS: f64 = 2.0;
+/// Each run takes about twice as long, or longer if warming up would be most of it.
+const SECONDS: f64 = 1.0;
 
 /// The name, the output that is compared, and whether it counts for the mean.
 const WORKLOADS: [(&str, &str, bool); 6] = [
