@@ -105,16 +105,26 @@ impl Not for Term {
     }
 }
 
-/// Drops the gates that `roots` do not depend on, and points the roots at the new places.
-pub fn prune(mut gates: Vec<Gate>, roots: &mut [&mut Term]) -> Vec<Gate> {
+/// Whether `roots` depend on each gate, given what a gate `reads`.
+pub(crate) fn used<'a>(
+    gates: &'a [Gate],
+    roots: impl Iterator<Item = Term>,
+    reads: impl Fn(&'a Gate) -> &'a [Term],
+) -> Vec<bool> {
     let mut used = vec![false; gates.len()];
     used[0] = true;
-    roots.iter().for_each(|root| used[root.index()] = true);
+    roots.for_each(|root| used[root.index()] = true);
     for (index, gate) in gates.iter().enumerate().rev() {
         if used[index] {
-            gate.operands().iter().for_each(|operand| used[operand.index()] = true);
+            reads(gate).iter().for_each(|operand| used[operand.index()] = true);
         }
     }
+    used
+}
+
+/// Drops the gates that `roots` do not depend on, and points the roots at the new places.
+pub fn prune(mut gates: Vec<Gate>, roots: &mut [&mut Term]) -> Vec<Gate> {
+    let used = used(&gates, roots.iter().map(|root| **root), Gate::operands);
     let mut moved = vec![Term::FALSE; gates.len()];
     let mut kept = 0;
     for index in (0..gates.len()).filter(|&index| used[index]) {

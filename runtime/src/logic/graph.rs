@@ -100,6 +100,11 @@ impl Graph {
         a == b || self.samples(a) == self.samples(b) && surely_equal(&self.gates, a, b)
     }
 
+    /// The values of `term` on some random inputs.
+    pub(crate) fn samples(&self, term: Term) -> u64 {
+        term.apply(self.notes[term.index()].samples)
+    }
+
     pub(super) fn support(&self, term: Term) -> Support {
         self.notes[term.index()].support
     }
@@ -167,10 +172,6 @@ impl Graph {
             let other = other.inverted_if((self.samples(other) ^ self.samples(term)) & 1 == 1);
             self.surely_equal(term, other).then_some(other)
         })
-    }
-
-    fn samples(&self, term: Term) -> u64 {
-        term.apply(self.notes[term.index()].samples)
     }
 
     fn push(&mut self, gate: Gate, samples: u64) -> Term {

@@ -13,6 +13,7 @@ mod rebuild;
 
 pub use cone::VARIABLES;
 pub(crate) use cone::{Cone, MOST_VARIABLES, Support};
+pub(crate) use gate::used;
 pub use gate::{Gate, Term, prune};
 pub use graph::Graph;
 pub(crate) use rebuild::Formula;

@@ -30,19 +30,14 @@ impl Rebuilder {
         };
         cone.leaves.sort_unstable();
         let [table] = cone.tables([term], VARIABLES);
-        let Formula { gates, result } =
+        let formula =
             self.formulas.entry(table).or_insert_with(|| Formula::new(&[table], MOST_VARIABLES));
-        if gates.len() - 1 - MOST_VARIABLES >= cone.inner.len() {
+        if formula.gates.len() - 1 - MOST_VARIABLES >= cone.inner.len() {
             return term;
         }
-        let mut terms = SmallVec::<[Term; 32]>::from_elem(Term::FALSE, 1 + MOST_VARIABLES);
-        for (term, leaf) in terms[1..].iter_mut().zip(cone.leaves) {
-            *term = Term::of_gate(leaf as usize);
-        }
-        for gate in &gates[1 + MOST_VARIABLES..] {
-            terms.push(graph.add(gate.map(|operand| operand.apply(terms[operand.index()]))));
-        }
-        result.apply(terms[result.index()])
+        let leaves: SmallVec<[Term; MOST_VARIABLES]> =
+            cone.leaves.iter().map(|&leaf| Term::of_gate(leaf as usize)).collect();
+        formula.of(&leaves, |gate| graph.add(gate))
     }
 }
 
@@ -58,6 +53,21 @@ impl Formula {
             terms = terms.chunks(2).map(choose).collect();
         }
         Self { gates: graph.into_gates(), result: terms[0] }
+    }
+
+    /// Builds it on other terms. Variables past those given are false.
+    pub fn of(&self, variables: &[Term], mut add: impl FnMut(Gate) -> Term) -> Term {
+        let mut terms = SmallVec::<[Term; 32]>::new();
+        for gate in &self.gates {
+            terms.push(match gate {
+                Gate::False => Term::FALSE,
+                Gate::Source(variable) => {
+                    variables.get(variable.index()).copied().unwrap_or_default()
+                }
+                _ => add(gate.map(|operand| operand.apply(terms[operand.index()]))),
+            });
+        }
+        self.result.apply(terms[self.result.index()])
     }
 }
 

@@ -56,10 +56,11 @@ fn automata() {
 
 #[test]
 fn memories() {
-    check(30, |maker| {
-        maker.machine(8, 8);
-        let address_bits = maker.random.random_range(2..9);
-        maker.memory(address_bits, 2);
+    check(80, |maker| {
+        for _ in 0..*[1, 1, 2].choose(maker.random).unwrap() {
+            let size = (maker.random.random_range(4..8), maker.random.random_range(1..4));
+            maker.memory(size.0, size.1);
+        }
     });
 }
 

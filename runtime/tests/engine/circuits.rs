@@ -44,6 +44,10 @@ impl<'r> Maker<'r> {
         Segment(self.circuit.segment_count - 1)
     }
 
+    pub fn preset(&mut self, coil: Segment) {
+        self.circuit.presets.push(coil);
+    }
+
     pub fn signals(&mut self, count: usize) -> Vec<Segment> {
         let signals: Vec<_> = (0..count).map(|_| self.wire()).collect();
         self.signals.extend(&signals);
@@ -165,50 +169,6 @@ impl<'r> Maker<'r> {
             let next = self.signals(1)[0];
             self.function(&inputs, rule, next);
             self.flip_flop(clock, (next, true), cells[y * width + x]);
-        }
-    }
-
-    /// The leaves of a tree of changeovers.
-    pub fn tree(&mut self, root: Segment, address: &[Segment]) -> Vec<Segment> {
-        address.iter().fold(vec![root], |level, &coil| {
-            let branches = level.into_iter().cartesian_product([true, false]);
-            let branches = branches.map(|(from, normally_closed)| {
-                let to = self.wire();
-                self.contact(from, to, coil, normally_closed);
-                to
-            });
-            branches.collect()
-        })
-    }
-
-    /// Self-holding cells on a two-way bus, behind one decoder or behind a tree for each bit.
-    pub fn memory(&mut self, address_bits: usize, width: usize) {
-        let address = (0..address_bits).map(|_| self.any_signal()).collect_vec();
-        let (write, has_trees) = (self.any_signal(), self.random.random_bool(0.3));
-        let selects = self.tree(POWER, &address);
-        let holds = selects.iter().map(|&select| {
-            let hold = self.wire();
-            self.series(&[(select, false)], hold);
-            self.series(&[(write, false)], hold);
-            hold
-        });
-        let holds = holds.collect_vec();
-        for bus in self.signals(width) {
-            let data = self.any_signal();
-            self.series(&[(write, true), (data, true)], bus);
-            let leaves = has_trees.then(|| self.tree(bus, &address));
-            for (word, (&select, &hold)) in selects.iter().zip(&holds).enumerate() {
-                let cell = leaves.as_ref().map_or_else(|| self.wire(), |leaves| leaves[word]);
-                let held = self.wire();
-                self.contact(hold, held, cell, false);
-                self.diode(held, cell);
-                if !has_trees {
-                    self.contact(cell, bus, select, false);
-                }
-                if self.random.random() {
-                    self.circuit.presets.push(cell);
-                }
-            }
         }
     }
 

@@ -4,6 +4,7 @@ mod agreement;
 mod circuits;
 mod lasting;
 mod logic;
+mod memories;
 
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus as Random;

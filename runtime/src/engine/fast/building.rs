@@ -30,7 +30,7 @@ impl Fast {
                     let plan = self.plan(&model)?;
                     let leaper = self.stepper(kind, stepper, &plan.machine)?;
                     let walker = self.built(MethodKind::Ticks(StepperKind::Events))?.fork();
-                    Box::new(Leaps::new(&model, &plan, leaper, walker))
+                    Box::new(Leaps::new(&plan, leaper, walker))
                 }
             });
         }
@@ -49,22 +49,21 @@ impl Fast {
     }
 
     /// After a failure, it tries again once the run is twice as old.
-    fn plan(&mut self, model: &Model) -> Option<Arc<Plan>> {
+    fn plan(&mut self, model: &Arc<Model>) -> Option<Arc<Plan>> {
         if self.plan.as_ref().is_none_or(|(plan, tried)| plan.is_none() && self.ticks / 2 > *tried)
         {
             let set = model
                 .sources
                 .iter()
                 .map(|it| (!self.restless[it.index()]).then(|| self.sources[it.index()]));
-            let watched =
-                self.watched.iter().filter_map(|&segment| model.output(segment)).collect();
             let situation = Situation {
+                whole: model,
                 method: self.method.as_ref(),
                 tick: self.ticks,
                 set: set.collect(),
-                watched,
+                watched: &self.watched,
             };
-            self.plan = Some((Plan::new(model, &situation).map(Arc::new), self.ticks));
+            self.plan = Some((Plan::new(&situation).map(Arc::new), self.ticks));
         }
         self.plan.as_ref()?.0.clone()
     }

@@ -1,17 +1,21 @@
 //! Boolean logic that is applied over and over, and what it takes to run it.
 
 use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
 
 use super::dense::{self, Dense};
 use super::events::Events;
 use super::method::{Stop, bits};
-use crate::logic::{Gate, Tangle, Term};
+use super::store::{Ports, Read, Store};
+use crate::logic::{Gate, Graph, Tangle, Term, prune, used};
+
+const NUMBER_BITS: usize = u64::BITS as usize;
 
 /// One step gives each output a new value. A step is one tick, or a leap over many.
 ///
 /// Here the number in a [`Gate::Coil`] is that of an output, whose value from the step before it
 /// reads, and the number in a [`Gate::Source`] is that of an input. Those past the inputs stand for
-/// the members of tangles.
+/// the members of tangles, or else for the bits that it reads from its store.
 pub struct Machine {
     pub gates: Vec<Gate>,
     pub outputs: Vec<Term>,
@@ -19,6 +23,7 @@ pub struct Machine {
     pub coils: usize,
     pub inputs: usize,
     pub tangles: Vec<Tangle>,
+    pub ports: Ports,
 }
 
 impl Machine {
@@ -37,12 +42,63 @@ impl Machine {
         self.outputs.len() + self.inputs
     }
 
-    /// How often each gate is an operand, an output or an input of a tangle.
+    /// The number of the source that stands for a bit of a read.
+    pub fn stored_bit(inputs: usize, read: usize, bit: usize) -> u32 {
+        (inputs + read * NUMBER_BITS + bit) as u32
+    }
+
+    /// The read, and its bit, for which `gate` stands.
+    pub fn stored(&self, gate: &Gate) -> Option<(usize, usize)> {
+        let Gate::Source(source) = gate else { return None };
+        let bit = source.index().checked_sub(self.inputs).filter(|_| self.tangles.is_empty())?;
+        Some((bit / NUMBER_BITS, bit % NUMBER_BITS))
+    }
+
+    /// Drops the gates, and the addresses of the reads, on which no output depends.
+    pub fn prune(&mut self) {
+        let read = |gate| self.stored(gate).map(|(read, _)| read);
+        let used = used(&self.gates, self.outputs.iter().copied(), |gate| {
+            read(gate).map_or(gate.operands(), |read| &self.ports.reads[read].address)
+        });
+        let needed = self.gates.iter().zip(used).filter(|&(_, used)| used);
+        let needed: FixedBitSet = needed.filter_map(|(gate, _)| read(gate)).collect();
+        let mut roots = Vec::from_iter(&mut self.outputs);
+        for (index, Read { address, .. }) in self.ports.reads.iter_mut().enumerate() {
+            address.retain(|_| needed.contains(index));
+            roots.extend(address);
+        }
+        self.gates = prune(std::mem::take(&mut self.gates), &mut roots);
+    }
+
+    /// Replaces each gate by an earlier one that surely has the same value, or the opposite. That
+    /// finds what a circuit works out twice, such as the two carries of an adder.
+    pub fn merge_twins(&mut self) {
+        let (mut graph, mut first) = (Graph::default(), FxHashMap::default());
+        let mut moved = Vec::<Term>::with_capacity(self.gates.len());
+        for gate in &self.gates {
+            let term = graph.add(gate.map(|operand| operand.apply(moved[operand.index()])));
+            let is_inverted = graph.samples(term) & 1 == 1;
+            let plain = term.inverted_if(is_inverted);
+            let twin = *first.entry(graph.samples(plain)).or_insert(plain);
+            moved.push(if graph.surely_equal(plain, twin) {
+                twin.inverted_if(is_inverted)
+            } else {
+                term
+            });
+        }
+        let addresses = self.ports.reads.iter_mut().flat_map(|read| &mut read.address);
+        addresses.chain(&mut self.outputs).for_each(|term| *term = term.apply(moved[term.index()]));
+        self.gates = graph.into_gates();
+        self.prune();
+    }
+
+    /// How often each gate is an operand, an output, an input of a tangle or part of an address.
     pub fn reader_counts(&self) -> Vec<u32> {
         let mut counts = vec![0; self.gates.len()];
         let operands = self.gates.iter().flat_map(Gate::operands).chain(&self.outputs).copied();
         let tangled = self.tangles.iter().flat_map(Tangle::inputs);
-        operands.chain(tangled).for_each(|term| counts[term.index()] += 1);
+        let addresses = self.ports.reads.iter().flat_map(|read| read.address.iter().copied());
+        operands.chain(tangled).chain(addresses).for_each(|term| counts[term.index()] += 1);
         counts
     }
 }
@@ -65,6 +121,7 @@ impl StepperKind {
             Self::Events => Box::new(Events::new(machine)?),
             _ if !machine.tangles.is_empty() => return None,
             Self::Sweep => Box::new(Dense::new(machine, dense::sweep(machine)?)),
+            Self::Packed if machine.ports.size > 0 => return None,
             Self::Packed => Box::new(Dense::new(machine, dense::packed(machine)?)),
         })
     }
@@ -79,6 +136,11 @@ pub trait Stepper: Send {
 
     /// The outputs one or two steps before the last.
     fn earlier(&self, steps: usize) -> FixedBitSet;
+
+    fn store(&self) -> &Store;
+
+    /// For overwriting.
+    fn numbers(&mut self) -> &mut [u64];
 
     fn watch(&mut self, outputs: &[usize]);
 

@@ -33,6 +33,10 @@ impl MethodKind {
         Self::ALL.iter().position(|&kind| kind == self).expect("all are listed")
     }
 
+    pub(super) fn is_leaps(self) -> bool {
+        matches!(self, Self::Leaps(_))
+    }
+
     /// About how many seconds it takes to build, for a circuit of so many parts.
     pub(super) fn cost(self, parts: f64) -> f64 {
         match self {

@@ -12,8 +12,10 @@ mod leaps;
 mod machine;
 mod method;
 mod model;
+mod paging;
 mod race;
 mod sources;
+mod store;
 mod ticks;
 
 use std::sync::Arc;
@@ -148,7 +150,7 @@ impl Fast {
         } else if self.method.is_stale() {
             self.switch_to(MethodKind::Ticks(StepperKind::Events));
             for (kind, method) in MethodKind::ALL.iter().zip(&mut self.resting) {
-                method.take_if(|_| matches!(kind, MethodKind::Leaps(_)));
+                method.take_if(|_| kind.is_leaps());
             }
             self.plan = None;
             self.race.drop_leaps();

@@ -6,6 +6,7 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use super::machine::Machine;
+use super::store::Ports;
 use crate::logic::{Gate, Logic};
 use crate::{Circuit, Segment};
 
@@ -45,8 +46,8 @@ impl Model {
                 _ => {}
             }
         }
-        let machine =
-            Machine { gates, outputs, coils: circuit.coils.len(), inputs: sources.len(), tangles };
+        let (coils, inputs, ports) = (circuit.coils.len(), sources.len(), Ports::default());
+        let machine = Machine { gates, outputs, coils, inputs, tangles, ports };
         Self { circuit: circuit.clone(), machine, outputs: wanted, sources, output_of }
     }
 

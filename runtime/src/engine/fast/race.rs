@@ -101,8 +101,7 @@ impl Race {
     /// The leaps have to be planned again, and events lead until then.
     pub fn drop_leaps(&mut self) {
         (self.leader, self.trial, self.ticks, self.seconds) = (EVENTS, None, 0, 0.0);
-        for kind in MethodKind::ALL.into_iter().filter(|kind| matches!(kind, MethodKind::Leaps(_)))
-        {
+        for kind in MethodKind::ALL.into_iter().filter(|kind| kind.is_leaps()) {
             self.lose(kind, kind.cost(self.parts) / 8.0);
         }
     }
@@ -141,6 +140,7 @@ impl Race {
             if let Some(rival) = self.rival(promised) {
                 self.runners[rival.index()].paces = [f64::INFINITY; 2];
                 self.trial = Some(Trial { rival, seconds: 0.0 });
+                self.share_plan(rival);
             } else if was_timed && leader.paces[1].is_finite() {
                 let ticks = UNTIMED_SLICES * leader.slice_ticks;
                 self.spent += ticks as f64 * leader.pace();
@@ -177,6 +177,16 @@ impl Race {
                 && kind.best_pace(self.parts) < pace
         });
         due.next().map(|(kind, _)| kind)
+    }
+
+    /// Most of what a leap costs is its plan, which the other leaps then have for nothing.
+    fn share_plan(&mut self, builder: MethodKind) {
+        let runners = MethodKind::ALL.into_iter().zip(&mut self.runners);
+        for (kind, runner) in runners.filter(|(_, runner)| runner.losses == 0) {
+            if kind.is_leaps() && builder.is_leaps() && runner.due.is_finite() {
+                runner.due = runner.due.min(self.spent + kind.cost(self.parts) / 8.0);
+            }
+        }
     }
 
     fn finish_timed_slice(&mut self) {

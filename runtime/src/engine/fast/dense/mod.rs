@@ -12,6 +12,7 @@ use fixedbitset::FixedBitSet;
 
 use super::machine::{Machine, Stepper};
 use super::method::{Stop, bits};
+use super::store::Store;
 pub use packed::packed;
 pub use sweep::sweep;
 
@@ -26,13 +27,14 @@ pub struct Program {
     evaluate: Box<Evaluate>,
 }
 
-type Evaluate = dyn Fn(&mut [u8]) + Send + Sync;
+type Evaluate = dyn Fn(&mut [u8], &[u64]) + Send + Sync;
 
 #[derive(Clone)]
 pub struct Dense {
     program: Arc<Program>,
     outputs: usize,
     memory: Vec<u8>,
+    store: Store,
     /// The state one step ago, and two.
     past: [Vec<u8>; 2],
     /// Each byte of the state that holds coils, or watched outputs, with their bits.
@@ -45,6 +47,7 @@ impl Dense {
         Self {
             outputs: machine.outputs.len(),
             memory: vec![0; program.memory],
+            store: Store::new(&machine.ports),
             past: [(); 2].map(|()| vec![0; program.state]),
             coils: program.masks(0..machine.coils).into(),
             watched: Vec::new(),
@@ -89,6 +92,14 @@ impl Stepper for Dense {
         bits(self.outputs, |output| self.program.read(&self.past[steps - 1], output))
     }
 
+    fn store(&self) -> &Store {
+        &self.store
+    }
+
+    fn numbers(&mut self) -> &mut [u64] {
+        &mut self.store.numbers
+    }
+
     fn watch(&mut self, outputs: &[usize]) {
         self.watched = self.program.masks(outputs.iter().copied());
     }
@@ -100,8 +111,9 @@ impl Stepper for Dense {
                 self.past.swap(0, 1);
                 self.past[0].copy_from_slice(&self.memory[..state]);
             }
-            (self.program.evaluate)(&mut self.memory);
+            (self.program.evaluate)(&mut self.memory, &self.store.numbers);
             self.memory.copy_within(next..next + state, 0);
+            self.store.write(|output| self.program.read(&self.memory, output));
             match stop {
                 Stop::Never => false,
                 Stop::AtChange => self.has_changed(&self.watched),

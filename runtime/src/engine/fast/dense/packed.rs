@@ -113,7 +113,7 @@ fn lay_out(
     places.truncate(variables);
     // A gather may read one block past the last that it needs.
     let (signals, bytes) = (next + state + 1, size_of::<Block>());
-    let evaluate = Box::new(move |memory: &mut [u8]| {
+    let evaluate = Box::new(move |memory: &mut [u8], _: &[u64]| {
         evaluate(&laid_out, memory.split_at_mut(signals * bytes))
     });
     Some((

@@ -16,12 +16,22 @@ struct Table {
     owner: usize,
     inputs: SmallVec<[u32; 6]>,
     rows: u64,
+    /// If it is a bit of this read, its inputs are the address and its rows say which bit.
+    read: Option<usize>,
 }
 
-/// Tables with equally many inputs, whose results lie side by side.
+impl Table {
+    fn kind(&self) -> (Option<usize>, usize) {
+        (self.read, self.inputs.len())
+    }
+}
+
+/// Tables with equally many inputs, or the bits of a read, whose results lie side by side.
 struct Batch {
     first: u16,
     width: usize,
+    /// The base of a read, and the bits of its address that are inverted.
+    read: Option<(usize, usize)>,
     rows: Vec<u64>,
     inputs: Vec<u16>,
 }
@@ -42,7 +52,7 @@ pub fn sweep(machine: &Machine) -> Option<Program> {
         levels[table.owner] =
             1 + table.inputs.iter().map(|&it| levels[it as usize]).max().unwrap_or(0);
     }
-    tables.sort_by_key(|it| (levels.get(it.owner).copied().unwrap_or(u32::MAX), it.inputs.len()));
+    tables.sort_by_key(|it| (levels.get(it.owner).copied().unwrap_or(u32::MAX), it.kind()));
 
     let next = memory - outputs;
     let (mut bytes, mut places) =
@@ -57,9 +67,11 @@ pub fn sweep(machine: &Machine) -> Option<Program> {
         machine.variable(gate as usize).map_or(bytes[gate as usize], |it| (places[it] / 8) as u16)
     };
     let mut first = machine.variable_count();
-    let batches = tables.chunk_by(|a, b| a.inputs.len() == b.inputs.len()).map(|tables| {
+    let batches = tables.chunk_by(|a, b| a.kind() == b.kind()).map(|tables| {
         first += tables.len();
+        let read = tables[0].read.map(|read| &machine.ports.reads[read]);
         Batch {
+            read: read.map(|read| (read.base, read.inverted_bits())),
             first: (first - tables.len()) as u16,
             width: tables[0].inputs.len(),
             rows: tables.iter().map(|table| table.rows).collect(),
@@ -67,7 +79,8 @@ pub fn sweep(machine: &Machine) -> Option<Program> {
         }
     });
     let batches = batches.collect_vec();
-    let evaluate = Box::new(move |memory: &mut [u8]| evaluate(&batches, memory));
+    let evaluate =
+        Box::new(move |memory: &mut [u8], numbers: &[u64]| evaluate(&batches, memory, numbers));
     Some(Program { places, state: outputs, next, memory: MEMORY, evaluate })
 }
 
@@ -75,7 +88,7 @@ pub fn sweep(machine: &Machine) -> Option<Program> {
 fn cover(machine: &Machine) -> Vec<Table> {
     let (cover, gates) = (Cover::new(machine, false), machine.gates.len());
     let (mut tables, mut needed) = (Vec::new(), vec![false; gates]);
-    for owner in (1..gates + machine.outputs.len()).rev() {
+    for owner in (0..gates + machine.outputs.len()).rev() {
         let (term, own) = match owner.checked_sub(gates).map(|output| machine.outputs[output]) {
             Some(term) => (term, cover.is_own(term)),
             None if needed[owner] && machine.variable(owner).is_none() => {
@@ -83,18 +96,34 @@ fn cover(machine: &Machine) -> Vec<Table> {
             }
             None => continue,
         };
-        let cone = cover.cone(term, own, |_| false);
-        cone.leaves.iter().for_each(|&leaf| needed[leaf as usize] = true);
-        let [rows] = cone.tables([term], VARIABLES);
-        tables.push(Table { owner, inputs: cone.leaves.into_iter().collect(), rows });
+        let table = match machine.gates.get(owner).and_then(|gate| machine.stored(gate)) {
+            Some((read, bit)) => {
+                let inputs = machine.ports.reads[read].address.iter().map(|it| it.index() as u32);
+                Table { owner, inputs: inputs.collect(), rows: bit as u64, read: Some(read) }
+            }
+            None => {
+                let cone = cover.cone(term, own, |_| false);
+                let [rows] = cone.tables([term], VARIABLES);
+                Table { owner, inputs: cone.leaves.into_iter().collect(), rows, read: None }
+            }
+        };
+        table.inputs.iter().for_each(|&input| needed[input as usize] = true);
+        tables.push(table);
     }
     tables
 }
 
 #[multiversion::multiversion(targets("x86_64+bmi2"))]
-fn evaluate(batches: &[Batch], memory: &mut [u8]) {
+fn evaluate(batches: &[Batch], memory: &mut [u8], numbers: &[u64]) {
     let memory: &mut [u8; MEMORY] = memory.try_into().expect("the program asked for so much");
     for batch in batches {
+        if let Some((base, inverted)) = batch.read {
+            let address = row(&batch.inputs[..batch.width], memory) as usize;
+            let (number, bits) = (numbers[base + (address ^ inverted)], &batch.rows);
+            let bytes = memory[batch.first.into()..].iter_mut().zip(bits);
+            bytes.for_each(|(byte, bit)| *byte = (number >> bit) as u8 & 1);
+            continue;
+        }
         match batch.width {
             0 => (batch.first..)
                 .zip(&batch.rows)
@@ -113,9 +142,12 @@ fn evaluate(batches: &[Batch], memory: &mut [u8]) {
 fn look_up<const WIDTH: usize>(batch: &Batch, memory: &mut [u8; MEMORY]) {
     let mut at = batch.first;
     for (inputs, rows) in batch.inputs.as_chunks::<WIDTH>().0.iter().zip(&batch.rows) {
-        let row =
-            inputs.iter().fold(0, |row, &input| 2 * row + u32::from(memory[usize::from(input)]));
-        memory[usize::from(at)] = rows.wrapping_shr(row) as u8 & 1;
+        memory[usize::from(at)] = rows.wrapping_shr(row(inputs, memory)) as u8 & 1;
         at = at.wrapping_add(1);
     }
+}
+
+#[inline(always)]
+fn row(inputs: &[u16], memory: &[u8; MEMORY]) -> u32 {
+    inputs.iter().fold(0, |row, &input| 2 * row + u32::from(memory[usize::from(input)]))
 }

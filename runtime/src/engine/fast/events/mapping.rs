@@ -11,6 +11,7 @@ use super::net::{COIL, Edge, NO_HUB, Net, Node, SPECIAL};
 use super::special::{Flooder, Special};
 use crate::engine::fast::cover::Cover;
 use crate::engine::fast::machine::Machine;
+use crate::engine::fast::store::Read;
 use crate::logic::{Gate, MOST_VARIABLES, Tangle, Term, VARIABLES};
 
 const NO_NODE: u32 = u32::MAX;
@@ -37,11 +38,16 @@ pub fn map(machine: &Machine) -> Option<Net> {
     for (output, &term) in machine.outputs.iter().enumerate() {
         mapper.define(output as u32, term, mapper.cover.is_own(term));
     }
-    let mut tangles = machine.tangles.iter().rev().peekable();
+    let (mut tangles, mut bits) = (machine.tangles.iter().rev().peekable(), Vec::new());
     for gate in (1..machine.gates.len()).rev() {
         let term = Term::of_gate(gate);
         if let Some(tangle) = tangles.next_if(|it| it.members[0].powered == term) {
             mapper.define_tangle(tangle);
+        } else if let Some((read, bit)) = machine.stored(&machine.gates[gate]) {
+            bits.push((mapper.node_for(gate as u32), bit as u8));
+            if machine.stored(&machine.gates[gate - 1]).is_none_or(|(other, _)| other != read) {
+                mapper.define_read(&machine.ports.reads[read], std::mem::take(&mut bits));
+            }
         } else if mapper.node_of[gate] != NO_NODE && !machine.gates[gate].operands().is_empty() {
             mapper.define(mapper.node_of[gate], term, true);
         }
@@ -134,19 +140,32 @@ impl Mapper<'_> {
     }
 
     fn define_tangle(&mut self, tangle: &Tangle) {
-        let members = tangle.members.iter().map(|member| member.powered);
-        for term in tangle.inputs().chain(members.clone()) {
+        for term in tangle.inputs().chain(tangle.members.iter().map(|member| member.powered)) {
             self.node_for(term.index() as u32);
         }
         let node =
-            self.add_special(Special::Tangle(Flooder::new(tangle, |it| self.node_of[it.index()])));
-        for member in members.map(|term| self.node_of[term.index()]) {
-            self.nodes[member as usize].table = VARIABLES[0];
-            self.order.push((member, node));
-        }
+            self.add_driver(Special::Tangle(Flooder::new(tangle, |it| self.node_of[it.index()])));
         for gate in tangle.inputs().map(Term::index).sorted_unstable().dedup() {
             self.link(gate as u32, Edge::new(node, Edge::NO_WEIGHT, false));
         }
+    }
+
+    fn define_read(&mut self, read: &Read, bits: Vec<(u32, u8)>) {
+        let node = self.add_driver(Special::Read { base: read.base, bits });
+        self.nodes[node as usize].state = read.inverted_bits() as u32;
+        for (term, bit) in read.address.iter().zip(0..) {
+            self.link(term.index() as u32, Edge::new(node, bit, term.is_inverted()));
+        }
+    }
+
+    /// Adds a special node, whose results the nodes that it drives just copy.
+    fn add_driver(&mut self, special: Special) -> u32 {
+        let (driven, node) = (special.driven(), self.add_special(special));
+        for copy in driven {
+            self.nodes[copy as usize].table = VARIABLES[0];
+            self.order.push((copy, node));
+        }
+        node
     }
 
     /// The operands of a tree of ANDs that nothing else reads.

@@ -14,6 +14,7 @@ use fixedbitset::FixedBitSet;
 
 use super::machine::{Machine, Stepper};
 use super::method::{Stop, bits};
+use super::store::Store;
 use net::{COIL, Net, WATCHED};
 
 /// The net's first nodes are the machine's [variables](Machine::variable).
@@ -25,12 +26,24 @@ pub struct Events {
     watched: Vec<usize>,
     /// The outputs that changed in the step before the last.
     changed_before: Vec<u32>,
+    store: Store,
+    reads: Vec<u32>,
+    has_store_changed: bool,
 }
 
 impl Events {
     pub fn new(machine: &Machine) -> Option<Self> {
-        let (net, outputs) = (mapping::map(machine)?, machine.outputs.len());
-        Some(Self { net, outputs, coils_on: 0, watched: Vec::new(), changed_before: Vec::new() })
+        let net = mapping::map(machine)?;
+        Some(Self {
+            outputs: machine.outputs.len(),
+            coils_on: 0,
+            watched: Vec::new(),
+            changed_before: Vec::new(),
+            store: Store::new(&machine.ports),
+            reads: net.reads(),
+            has_store_changed: false,
+            net,
+        })
     }
 }
 
@@ -54,6 +67,15 @@ impl Stepper for Events {
         outputs
     }
 
+    fn store(&self) -> &Store {
+        &self.store
+    }
+
+    fn numbers(&mut self) -> &mut [u64] {
+        self.has_store_changed = true;
+        &mut self.store.numbers
+    }
+
     fn watch(&mut self, outputs: &[usize]) {
         self.watched.iter().for_each(|&node| self.net.nodes[node].marks &= !WATCHED);
         self.watched = outputs.to_vec();
@@ -62,15 +84,18 @@ impl Stepper for Events {
 
     fn run(&mut self, steps: u64, stop: Stop) -> Option<u64> {
         for step in 1..=steps {
-            if self.net.is_idle() {
+            if self.is_idle() {
                 self.changed_before.clear();
+                self.store.write(|output| self.net.nodes[output].value != 0);
                 return (stop == Stop::WhenSettled).then_some(step);
             }
             if step == steps || stop != Stop::Never {
                 self.changed_before.clear();
                 self.changed_before.extend(self.net.changed());
             }
-            let (changed, growth) = self.net.step();
+            let woken = if self.has_store_changed { &self.reads[..] } else { &[] };
+            let (changed, growth) = self.net.step(&self.store.numbers, woken);
+            self.has_store_changed = self.store.write(|output| self.net.nodes[output].value != 0);
             self.coils_on = self.coils_on.wrapping_add_signed(growth);
             match stop {
                 Stop::AtChange if changed & WATCHED != 0 => return Some(step),
@@ -82,7 +107,7 @@ impl Stepper for Events {
     }
 
     fn is_idle(&self) -> bool {
-        self.net.is_idle()
+        self.net.is_idle() && !self.has_store_changed
     }
 
     fn count_on(&self, _: usize) -> usize {

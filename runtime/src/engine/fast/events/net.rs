@@ -121,7 +121,7 @@ impl Net {
         Self {
             queues: queues.collect(),
             queued: vec![0; room as usize],
-            news: vec![Edge(0); edges.len() + nodes.len()],
+            news: vec![Edge(0); edges.len() + nodes.len() + specials.len()],
             specials: specials.into(),
             changed: vec![0; inputs.end + 1],
             changed_count: 0,
@@ -135,6 +135,15 @@ impl Net {
 
     pub fn is_idle(&self) -> bool {
         self.changed_count == 0 && self.touched.is_empty() && !self.is_new
+    }
+
+    /// The nodes that have to be woken when a stored number changes.
+    pub fn reads(&self) -> Vec<u32> {
+        let is_read = |node: &Node| {
+            node.marks & SPECIAL != 0
+                && matches!(self.specials[node.edges[0] as usize], Special::Read { .. })
+        };
+        (0..).zip(&self.nodes).filter_map(|(index, node)| is_read(node).then_some(index)).collect()
     }
 
     pub fn changed(&self) -> &[u32] {
@@ -154,7 +163,7 @@ impl Net {
 
     /// Gives the marks of the outputs that changed, and by how many the coils that are on grew.
     #[inline(always)]
-    pub fn step(&mut self) -> (u8, isize) {
+    pub fn step(&mut self, numbers: &[u64], woken: &[u32]) -> (u8, isize) {
         let Self { nodes, edges, specials, queues, queued, news, changed, touched, inputs, .. } =
             self;
         let (top_level, changed) = (queues.len() - 1, &mut changed[..]);
@@ -181,7 +190,8 @@ impl Net {
             let all = (0..inputs.start).chain(inputs.end..wave.nodes.len() - 1);
             all.for_each(|node| wave.add(Edge::new(node as u32, Edge::NO_WEIGHT, false)));
         }
-        wave.spread(specials, top_level);
+        woken.iter().for_each(|&node| wave.add(Edge::new(node, Edge::NO_WEIGHT, false)));
+        wave.spread(specials, numbers, top_level);
 
         let [start, end] = queues[top_level];
         queues[top_level][1] = start;
@@ -215,7 +225,7 @@ struct Wave<'a> {
 
 impl Wave<'_> {
     #[inline(always)]
-    fn spread(&mut self, specials: &[Special], top_level: usize) {
+    fn spread(&mut self, specials: &[Special], numbers: &[u64], top_level: usize) {
         let mut level = 0;
         loop {
             self.follow_news();
@@ -239,7 +249,7 @@ impl Wave<'_> {
                 let index = self.queued[entry as usize] as usize;
                 let node = &mut self.nodes[index];
                 if node.marks & SPECIAL != 0 {
-                    self.run_special(specials, index);
+                    self.run_special(specials, numbers, index);
                 } else {
                     let turned = std::mem::replace(&mut node.shown, node.value) ^ node.value;
                     self.gather(index, turned);
@@ -300,7 +310,7 @@ impl Wave<'_> {
     }
 
     #[inline(always)]
-    fn run_special(&mut self, specials: &[Special], index: usize) {
+    fn run_special(&mut self, specials: &[Special], numbers: &[u64], index: usize) {
         let node = &mut self.nodes[index];
         node.value = 0;
         match &specials[node.edges[0] as usize] {
@@ -315,13 +325,20 @@ impl Wave<'_> {
                 }
             }
             Special::Tangle(flooder) => {
-                for (member, powered) in flooder.flood(self.nodes) {
-                    if self.nodes[member as usize].value != u8::from(powered) {
-                        self.add(Edge::new(member, 0, !powered));
-                    }
-                }
+                flooder.flood(self.nodes).for_each(|(member, on)| self.drive(member, on));
+            }
+            Special::Read { base, bits } => {
+                let number = numbers[base + (node.state & !LISTENS) as usize];
+                bits.iter().for_each(|&(node, bit)| self.drive(node, number >> bit & 1 == 1));
             }
         }
+    }
+
+    /// Gives a value to a node that copies its one input.
+    #[inline(always)]
+    fn drive(&mut self, node: u32, on: bool) {
+        self.news[self.news_count] = Edge::new(node, 0, !on);
+        self.news_count += usize::from(self.nodes[node as usize].value != u8::from(on));
     }
 }
 

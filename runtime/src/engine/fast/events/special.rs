@@ -9,19 +9,22 @@ pub enum Special {
     Decoder(Vec<u32>),
     /// A mesh that was too dense to become formulas, and is flooded whenever an input changes.
     Tangle(Flooder),
+    /// A number from the store. Its state is the address, and it drives a node for some of the bits.
+    Read { base: usize, bits: Vec<(u32, u8)> },
 }
 
 impl Special {
     pub const NO_LINE: u32 = u32::MAX;
 
     /// The nodes that it drives.
-    pub fn driven(&self) -> impl Iterator<Item = u32> {
-        let (lines, members) = match self {
-            Self::Decoder(lines) => (&lines[..], &[][..]),
-            Self::Tangle(flooder) => (&[][..], &flooder.members[..]),
-        };
-        let lines = lines.iter().copied().filter(|&line| line != Self::NO_LINE);
-        lines.chain(members.iter().map(|&(node, _)| node))
+    pub fn driven(&self) -> Vec<u32> {
+        match self {
+            Self::Decoder(lines) => {
+                lines.iter().copied().filter(|&it| it != Self::NO_LINE).collect()
+            }
+            Self::Tangle(flooder) => flooder.members.iter().map(|&(node, _)| node).collect(),
+            Self::Read { bits, .. } => bits.iter().map(|&(node, _)| node).collect(),
+        }
     }
 }
 

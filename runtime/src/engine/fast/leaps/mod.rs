@@ -4,6 +4,9 @@
 //! that is shut then drops out, and so does every glitch that no latch catches, which leaves each
 //! gate of a clocked design about once. The ticks in between are run when somebody asks for them.
 
+mod accesses;
+mod composing;
+mod induction;
 mod plan;
 mod rhythm;
 mod symbolic;
@@ -14,7 +17,7 @@ use fixedbitset::FixedBitSet;
 
 use super::machine::Stepper;
 use super::method::{Method, Stop};
-use super::model::Model;
+
 use crate::Segment;
 pub use plan::{Plan, Situation};
 
@@ -23,7 +26,6 @@ const CALM_PERIODS: u64 = 4;
 
 #[derive(Clone)]
 pub struct Leaps {
-    model: Arc<Model>,
     plan: Arc<Plan>,
     leaper: Box<dyn Stepper>,
     /// Runs the ticks between leaps, and may lag behind.
@@ -36,21 +38,15 @@ pub struct Leaps {
     calm_from: u64,
     sought: u64,
     set: Vec<bool>,
-    watched: Vec<usize>,
+    watched: Vec<Segment>,
     is_watch_planned: bool,
     is_stale: bool,
 }
 
 impl Leaps {
-    pub fn new(
-        model: &Arc<Model>,
-        plan: &Arc<Plan>,
-        mut leaper: Box<dyn Stepper>,
-        walker: Box<dyn Method>,
-    ) -> Self {
+    pub fn new(plan: &Arc<Plan>, mut leaper: Box<dyn Stepper>, walker: Box<dyn Method>) -> Self {
         leaper.watch(&[plan.alarm()]);
         Self {
-            model: model.clone(),
             plan: plan.clone(),
             leaper,
             walker,
@@ -59,7 +55,7 @@ impl Leaps {
             leaper_tick: None,
             calm_from: 0,
             sought: 0,
-            set: vec![false; model.sources.len()],
+            set: vec![false; plan.sources.len()],
             watched: Vec::new(),
             is_watch_planned: true,
             is_stale: false,
@@ -71,18 +67,15 @@ impl Leaps {
         // After one period from the live coils, all the others are right as well.
         if let Some(start) =
             self.leaper_tick.and_then(|tick| tick.checked_sub(2 * self.plan.period))
-            && start > self.walker_tick
+            && start - self.walker_tick.min(start) > self.plan.paging.handing_over()
         {
-            self.walker.seek(start);
+            let Self { plan, leaper, walker, .. } = self;
+            let earlier = leaper.earlier(2);
+            let live = plan.live.iter().enumerate().map(|(index, &it)| (it, earlier[index]));
+            walker.seek(start);
+            let state = live.chain(plan.assumed.iter().copied());
+            plan.paging.write(walker.as_mut(), state, &leaper.store().two_steps_ago());
             self.walker_tick = start;
-            let earlier = self.leaper.earlier(2);
-            let live =
-                self.plan.live.iter().enumerate().map(|(index, &output)| (output, earlier[index]));
-            for (output, powered) in live.chain(self.plan.assumed.iter().copied()) {
-                if let Some(&segment) = self.model.outputs.get(output) {
-                    self.walker.preset(segment, powered);
-                }
-            }
         }
         if self.walker_tick < self.tick {
             self.walker.run(self.tick - self.walker_tick, Stop::Never);
@@ -96,23 +89,33 @@ impl Leaps {
         self.walker();
         self.leaper_tick = None;
         if self.tick != self.sought {
-            self.calm_from = self.tick.saturating_add(CALM_PERIODS * self.plan.period);
+            let calm = CALM_PERIODS * self.plan.period + self.plan.paging.handing_over();
+            self.calm_from = self.tick.saturating_add(calm);
         }
         self.walker.as_mut()
     }
 
     fn take_off(&mut self) {
-        let Self { model, plan, leaper, walker, set, .. } = self;
-        let mut value = |variable: usize| match variable.checked_sub(model.outputs.len()) {
-            Some(source) => set[source],
-            None => walker.powered(model.outputs[variable]) == Some(true),
+        let Self { plan, leaper, walker, set, .. } = self;
+        let Some(added) = plan.paging.read_relays(walker.as_mut()) else {
+            self.calm_from = self.tick + 1;
+            return;
         };
-        if plan.assumed.iter().any(|&(variable, on)| value(variable) != on) {
+        let mut value = |segment| {
+            added.get(&segment).copied().or_else(|| walker.powered(segment)) == Some(true)
+        };
+        if plan.assumed.iter().any(|&(segment, on)| value(segment) != on)
+            || plan.sources.iter().zip(&*set).any(|(&(_, assumed), on)| assumed == Some(!on))
+        {
             self.is_stale = true;
             self.calm_from = self.tick.saturating_add(64 * CALM_PERIODS * plan.period);
             return;
         }
-        plan.live.iter().enumerate().for_each(|(index, &output)| leaper.put(index, value(output)));
+        plan.live
+            .iter()
+            .enumerate()
+            .for_each(|(index, &segment)| leaper.put(index, value(segment)));
+        plan.paging.read_cells(walker.as_mut(), leaper.numbers());
         set.iter()
             .enumerate()
             .for_each(|(source, &on)| leaper.put(plan.machine.outputs.len() + source, on));
@@ -137,8 +140,8 @@ impl Leaps {
         }
         let start = ahead - period;
         let watched = if stop == Stop::AtChange { &self.watched[..] } else { &[] };
-        let changes = watched.iter().filter_map(|output| {
-            let timeline = &self.plan.timelines[output];
+        let changes = watched.iter().filter_map(|segment| {
+            let timeline = &self.plan.timelines[segment];
             let rest =
                 &timeline[timeline.partition_point(|&(at, _)| at <= self.tick - start) - 1..];
             let now = self.leaper.get(rest[0].1);
@@ -162,7 +165,7 @@ impl Method for Leaps {
 
     fn set(&mut self, segment: Segment, source: bool) {
         self.land().set(segment, source);
-        if let Some(index) = self.model.source(segment) {
+        if let Ok(index) = self.plan.sources.binary_search_by_key(&segment, |&(source, _)| source) {
             self.set[index] = source;
         }
     }
@@ -173,7 +176,7 @@ impl Method for Leaps {
 
     fn watch(&mut self, segments: &[Segment]) {
         self.walker.watch(segments);
-        self.watched = segments.iter().filter_map(|&segment| self.model.output(segment)).collect();
+        self.watched = segments.to_vec();
         self.is_watch_planned = self.watched.iter().all(|it| self.plan.timelines.contains_key(it));
     }
 
@@ -224,7 +227,7 @@ impl Method for Leaps {
     }
 
     fn powered(&mut self, segment: Segment) -> Option<bool> {
-        match (self.leaper_tick, self.plan.timelines.get(&self.model.output(segment)?)) {
+        match (self.leaper_tick, self.plan.timelines.get(&segment)) {
             (Some(ahead), Some(timeline)) if self.walker_tick < self.tick => {
                 let ticks = self.tick + self.plan.period - ahead;
                 Some(

@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 use num_integer::Integer;
 
-use crate::engine::fast::method::{Method, Stop};
+use super::Situation;
+use crate::engine::fast::method::Stop;
 use crate::engine::fast::model::Model;
 use crate::lasting::clock_period;
 use crate::logic::Gate;
@@ -22,8 +23,8 @@ pub struct Rhythm {
     pub phases: Vec<u64>,
 }
 
-/// That of the clocks, and a slower one if relays keep it. `scout` is about to run `tick`.
-pub fn rhythms(model: &Model, mut scout: Box<dyn Method>, tick: u64) -> Vec<Rhythm> {
+/// That of the clocks, and a slower one if relays keep it.
+pub fn rhythms(model: &Model, situation: &Situation) -> Vec<Rhythm> {
     let (machine, clocked) = (&model.machine, clock_period(&model.circuit));
     if clocked > LONGEST {
         return Vec::new();
@@ -47,6 +48,8 @@ pub fn rhythms(model: &Model, mut scout: Box<dyn Method>, tick: u64) -> Vec<Rhyt
                 _ => None,
             },
         );
+    let coils = coils.filter(|&(_, coil)| situation.is_real(coil));
+    let (mut scout, tick) = (situation.method.fork(), situation.tick);
     let mut traces =
         coils.k_smallest(COILS_OBSERVED).map(|(_, coil)| (coil, Vec::new())).collect_vec();
     for _ in 0..3 * LONGEST_OBSERVED {

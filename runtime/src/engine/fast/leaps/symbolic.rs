@@ -2,6 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
+use crate::Segment;
 use crate::engine::fast::model::Model;
 use crate::engine::fast::sources::Sources;
 use crate::lists::Lists;
@@ -10,8 +11,12 @@ use crate::logic::{Gate, Graph, Term};
 /// Without a graph, every term but the two constants is this one.
 pub const UNKNOWN: Term = Term::of_gate(1);
 
+/// These bound the time and the memory of planning, to about a second and 200 MB.
+const MOST_NEW_GATES: usize = 3_000_000;
+const MOST_WORK: usize = 20_000_000;
+
 pub struct Symbolic<'a> {
-    model: &'a Model,
+    pub model: &'a Model,
     /// For each gate, the gates that read it and, numbered after those, the outputs.
     readers: Lists<u32>,
     gate_of_variable: Vec<u32>,
@@ -21,7 +26,8 @@ pub struct Symbolic<'a> {
     variables: Vec<Term>,
     gates: Vec<Term>,
     stale: FixedBitSet,
-    changed: Vec<usize>,
+    /// The outputs that changed in the last tick, or were put since.
+    pub changed: Vec<usize>,
     clocks: Sources,
     tick: u64,
     /// How many gates have been looked at.
@@ -64,15 +70,38 @@ impl<'a> Symbolic<'a> {
         self.changed.push(0);
     }
 
+    pub fn is_exhausted(&self) -> bool {
+        self.work > MOST_WORK
+            || self.graph.as_ref().is_some_and(|it| it.gates().len() > MOST_NEW_GATES)
+    }
+
     pub fn variables(&self) -> &[Term] {
         &self.variables
     }
 
-    /// Forgets what an output was in the last tick.
-    pub fn forget(&mut self, output: usize) {
-        self.variables[output] = UNKNOWN;
+    /// What a coil was in the last tick.
+    pub fn term(&self, coil: Segment) -> Term {
+        self.model.output(coil).map_or(Term::from(coil == Segment::POWER), |it| self.variables[it])
+    }
+
+    pub fn terms(&self, coils: &[Segment]) -> Vec<Term> {
+        coils.iter().map(|&coil| self.term(coil)).collect()
+    }
+
+    /// Overwrites what an output was in the last tick.
+    pub fn put(&mut self, output: usize, term: Term) {
+        self.variables[output] = term;
         self.changed.push(output);
         self.stale.insert(self.gates.len() + output);
+    }
+
+    pub fn put_coil(&mut self, coil: Segment, term: Term) {
+        self.put(self.model.output(coil).expect("a coil is an output"), term);
+    }
+
+    pub fn add(&mut self, gate: Gate) -> Term {
+        self.work += 1;
+        self.graph.as_mut().map_or_else(|| with_unknowns(gate), |graph| graph.add(gate))
     }
 
     /// The outputs that some chain of gates leads to from one that is unknown.
@@ -98,8 +127,7 @@ impl<'a> Symbolic<'a> {
         doubtful
     }
 
-    /// Runs one tick, and gives the outputs that changed.
-    pub fn tick(&mut self) -> &[usize] {
+    pub fn tick(&mut self) {
         let first_source = self.model.outputs.len();
         if self.tick == self.clocks.next_edge {
             self.clocks.pass_edge(|source, _| self.changed.push(first_source + source));
@@ -107,7 +135,7 @@ impl<'a> Symbolic<'a> {
         self.tick += 1;
         self.work += 1;
         if self.changed.is_empty() {
-            return &[];
+            return;
         }
         let changed =
             self.changed.drain(..).filter_map(|variable| self.gate_of_variable.get(variable));
@@ -120,15 +148,14 @@ impl<'a> Symbolic<'a> {
                 self.refresh(index);
             }
         }
-        &self.changed
     }
 
     /// `index` is that of a gate, or past the gates that of an output.
     fn refresh(&mut self, index: usize) {
         let machine = &self.model.machine;
         let value = |term: Term| term.apply(self.gates[term.index()]);
-        self.work += 1;
         if let Some(output) = index.checked_sub(self.gates.len()) {
+            self.work += 1;
             let term = value(machine.outputs[output]);
             let term = if self.graph.is_some() || term.is_constant() { term } else { UNKNOWN };
             if std::mem::replace(&mut self.variables[output], term) != term {
@@ -136,11 +163,10 @@ impl<'a> Symbolic<'a> {
             }
             return;
         }
-        let term = match (machine.gates[index], machine.variable(index), &mut self.graph) {
-            (Gate::Source(source), ..) if self.clocks.is_on(source.index()) => Term::TRUE,
-            (_, Some(variable), _) => self.variables[variable],
-            (gate, _, Some(graph)) => graph.add(gate.map(value)),
-            (gate, _, None) => with_unknowns(gate.map(value)),
+        let term = match (machine.gates[index], machine.variable(index)) {
+            (Gate::Source(source), _) if self.clocks.is_on(source.index()) => Term::TRUE,
+            (_, Some(variable)) => self.variables[variable],
+            (gate, None) => self.add(gate.map(value)),
         };
         if std::mem::replace(&mut self.gates[index], term) != term {
             self.stale.extend(self.readers[index].iter().map(|&reader| reader as usize));

@@ -1,0 +1,222 @@
+//! Finding arrays: equal circuits, the words, that hang on the leaves of selectors.
+
+use fixedbitset::FixedBitSet;
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::selectors::{FEWEST_WORDS, Selector, Wiring};
+use crate::logic::{Formula, MOST_VARIABLES};
+use crate::{Contact, Diode, Segment};
+
+/// A segment with so many parts is taken as shared, however many words there are.
+const SURELY_SHARED: usize = 100;
+const MOST_SEGMENTS: usize = 600;
+const MOST_ADDRESS_BITS: usize = 24;
+/// There is room for all addresses, of which at least one in so many must have a word.
+const SPARSEST: usize = 16;
+
+const UNSEEN: u32 = u32::MAX;
+
+/// A segment as any word sees it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum End {
+    /// By its place among the word's segments.
+    Own(u32),
+    Shared(Segment),
+    /// The coil that is on while this bus holds the word's address.
+    Addressed(usize),
+    /// Within a stalk.
+    Joint(usize),
+}
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Parts {
+    pub contacts: Vec<Contact<End>>,
+    pub diodes: Vec<Diode<End>>,
+}
+
+pub struct Array {
+    pub parts: Parts,
+    /// The coils of each address, from the lowest bit up.
+    pub buses: IndexSet<Vec<Segment>, FxBuildHasher>,
+    /// By rising address.
+    pub words: Vec<Word>,
+}
+
+#[derive(Default)]
+pub struct Word {
+    pub address: usize,
+    pub segments: Vec<Segment>,
+    /// That of each of its stalks.
+    values: SmallVec<[u32; 4]>,
+}
+
+/// What the words of an array have in common. A stalk is its leaf and its selector.
+#[derive(Default, PartialEq, Eq, Hash)]
+struct Shape {
+    parts: Parts,
+    stalks: Vec<(u32, usize)>,
+}
+
+impl End {
+    pub fn own(self) -> Option<usize> {
+        if let Self::Own(place) = self { Some(place as usize) } else { None }
+    }
+}
+
+impl Parts {
+    pub fn ends(&self) -> impl Iterator<Item = End> {
+        let contacts = self.contacts.iter().flat_map(|it| [it.a, it.b, it.coil]);
+        contacts.chain(self.diodes.iter().flat_map(|it| [it.from, it.to]))
+    }
+}
+
+pub fn arrays(mut wiring: Wiring) -> Vec<Array> {
+    let (selectors, circuit) = (wiring.selectors(), wiring.circuit);
+    let stalks = selectors.iter().enumerate().flat_map(|(selector, it)| {
+        it.stalks.iter().map(move |it| ((it.leaf, it.contact), (selector, it.value)))
+    });
+    let mut tracer = Tracer {
+        wiring: &wiring,
+        stalks: stalks.collect(),
+        numbers: vec![UNSEEN; circuit.segment_count as usize],
+    };
+    let mut alike = IndexMap::<Shape, Vec<Word>, FxBuildHasher>::default();
+    for selector in &selectors {
+        let shared_from = SURELY_SHARED.min(selector.values * 3 / 4);
+        let words = selector.stalks.iter().filter_map(|it| tracer.trace(it.leaf, shared_from));
+        words.for_each(|(shape, word)| alike.entry(shape).or_default().push(word));
+    }
+    let arrays = alike.into_iter().filter_map(|(shape, words)| array(shape, words, &selectors));
+    let mut arrays = arrays.collect_vec();
+
+    let mut owned = FixedBitSet::with_capacity(circuit.segment_count as usize);
+    owned.extend(arrays.iter().flat_map(Array::segments).map(Segment::index));
+    arrays.retain(|array| {
+        let addresses = array.buses.iter().flatten().map(|&coil| End::Shared(coil));
+        let mut ends = array.parts.ends().chain(addresses);
+        !ends.any(|end| matches!(end, End::Shared(segment) if owned[segment.index()]))
+    });
+    arrays
+}
+
+impl Array {
+    /// Whether an address has a word.
+    pub fn exists(&self) -> Formula {
+        let variables = self.buses[0].len().max(MOST_VARIABLES);
+        let mut table = vec![0; 1 << (variables - MOST_VARIABLES)];
+        self.words.iter().for_each(|word| table[word.address / 64] |= 1 << (word.address % 64));
+        Formula::new(&table, variables)
+    }
+
+    pub fn segments(&self) -> impl Iterator<Item = Segment> {
+        self.words.iter().flat_map(|word| word.segments.iter().copied())
+    }
+}
+
+/// `None` unless the stalks agree on a different address for each word.
+fn array(shape: Shape, mut words: Vec<Word>, selectors: &[Selector]) -> Option<Array> {
+    let (Shape { mut parts, stalks }, mut buses) = (shape, IndexSet::default());
+    let bit = |word: &Word, stalk: usize, coil: usize| word.values[stalk] >> coil & 1 == 1;
+    let varying = |stalk: usize| {
+        let coils = 0..selectors[stalks[stalk].1].coils.len();
+        let varies = |&coil: &usize| !words.iter().map(|it| bit(it, stalk, coil)).all_equal();
+        coils.filter(varies).collect_vec()
+    };
+    if words.len() < FEWEST_WORDS || stalks.is_empty() {
+        return None;
+    }
+    // In the order of their coils, words that are used together are likely to lie together.
+    let mut address = varying(0);
+    address.sort_by_key(|&coil| selectors[stalks[0].1].coils[coil]);
+    if address.len() > MOST_ADDRESS_BITS || words.len() < (1 << address.len()) / SPARSEST {
+        return None;
+    }
+    for (stalk, &(leaf, selector)) in stalks.iter().enumerate() {
+        let (Selector { root, coils, .. }, varying) = (&selectors[selector], varying(stalk));
+        let same_as = |&first: &usize| {
+            let is_same =
+                |&coil: &usize| words.iter().all(|it| bit(it, 0, first) == bit(it, stalk, coil));
+            varying.iter().copied().find(is_same)
+        };
+        let order: Vec<_> = address.iter().map(same_as).collect::<Option<_>>()?;
+        if order.iter().sorted().ne(&varying) {
+            return None;
+        }
+        let bus = buses.insert_full(order.into_iter().map(|coil| coils[coil]).collect_vec()).0;
+        let mut end = End::Shared(*root);
+        for fixed in (0..coils.len()).filter(|coil| !varying.contains(coil)) {
+            let (a, b) = (end, End::Joint(parts.contacts.len()));
+            let (coil, normally_closed) =
+                (End::Shared(coils[fixed]), !bit(&words[0], stalk, fixed));
+            parts.contacts.push(Contact { a, b, coil, normally_closed });
+            end = b;
+        }
+        let coil = End::Addressed(bus);
+        parts.contacts.push(Contact { a: end, b: End::Own(leaf), coil, normally_closed: false });
+    }
+    for word in &mut words {
+        word.address = address.iter().rfold(0, |sum, &it| 2 * sum + usize::from(bit(word, 0, it)));
+    }
+    words.sort_unstable_by_key(|word| word.address);
+    words.is_sorted_by(|a, b| a.address < b.address).then_some(Array { parts, buses, words })
+}
+
+struct Tracer<'a> {
+    wiring: &'a Wiring<'a>,
+    /// From a leaf and its contact to the selector and the value.
+    stalks: FxHashMap<(Segment, u32), (usize, u32)>,
+    /// Each segment's place in its word.
+    numbers: Vec<u32>,
+}
+
+impl Tracer<'_> {
+    /// All that `leaf` leads to, up to stalks and segments with at least `shared_from` parts.
+    fn trace(&mut self, leaf: Segment, shared_from: usize) -> Option<(Shape, Word)> {
+        let (wiring, mut shape, mut word) = (self.wiring, Shape::default(), Word::default());
+        let mut seen = FxHashSet::default();
+        self.end(leaf, usize::MAX, &mut word)?;
+        for own in 0.. {
+            let Some(&segment) = word.segments.get(own as usize) else { break };
+            for &part in wiring.ends[segment.index()].iter().chain(&wiring.moved[segment.index()]) {
+                if let Some(&(selector, value)) = self.stalks.get(&(segment, part)) {
+                    shape.stalks.push((own, selector));
+                    word.values.push(value);
+                } else if seen.insert(part) {
+                    let mut end = |segment| self.end(segment, shared_from, &mut word);
+                    if let Some(Contact { a, b, coil, normally_closed }) = wiring.contact(part) {
+                        let (a, b, coil) = (end(a)?, end(b)?, end(coil)?);
+                        shape.parts.contacts.push(Contact { a, b, coil, normally_closed });
+                    } else {
+                        let diode =
+                            wiring.circuit.diodes[part as usize - wiring.circuit.contacts.len()];
+                        shape
+                            .parts
+                            .diodes
+                            .push(Diode { from: end(diode.from)?, to: end(diode.to)? });
+                    }
+                }
+            }
+        }
+        Some((shape, word))
+    }
+
+    /// `None` if the segment can be neither shared nor the word's own.
+    fn end(&mut self, segment: Segment, shared_from: usize, word: &mut Word) -> Option<End> {
+        let (Wiring { ends, moved, pinned, .. }, index) = (self.wiring, segment.index());
+        let number = &mut self.numbers[index];
+        if word.segments.get(*number as usize) == Some(&segment) {
+            return Some(End::Own(*number));
+        } else if segment == Segment::POWER || ends[index].len() + moved[index].len() >= shared_from
+        {
+            return Some(End::Shared(segment));
+        } else if *number != UNSEEN || pinned[index] || word.segments.len() == MOST_SEGMENTS {
+            return None;
+        }
+        *number = word.segments.len() as u32;
+        word.segments.push(segment);
+        Some(End::Own(*number))
+    }
+}
