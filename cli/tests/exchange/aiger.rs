@@ -46,6 +46,8 @@ fn faults_are_named() {
     for (text, cause) in cases {
         Folder::with("x.aig", text).assert_refused("x.aig", cause);
     }
+    let bad_symbol = b"aig 1 1 0 0 0\ni0 a\xffb\n";
+    Folder::with("x.aig", bad_symbol).assert_refused("x.aig", "valid utf-8");
 }
 
 #[test]
