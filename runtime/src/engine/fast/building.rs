@@ -7,6 +7,7 @@ use super::machine::{Machine, Stepper};
 use super::method::Method;
 use super::model::Model;
 use super::ticks::Ticks;
+use super::windows::Windows;
 use super::{Fast, MethodKind, StepperKind};
 
 impl Fast {
@@ -26,6 +27,7 @@ impl Fast {
                 MethodKind::Ticks(stepper) => {
                     Box::new(Ticks::new(&model, self.stepper(kind, stepper, &model.machine)?))
                 }
+                MethodKind::Windows => Box::new(Windows::new(&model)?),
                 MethodKind::Leaps(stepper) => {
                     let plan = self.plan(&model)?;
                     let leaper = self.stepper(kind, stepper, &plan.machine)?;

@@ -15,17 +15,20 @@ pub enum MethodKind {
     Ticks(StepperKind),
     /// A whole period of the clock in each step.
     Leaps(StepperKind),
+    /// 64 ticks side by side in a word.
+    Windows,
 }
 
 impl MethodKind {
     /// In the order in which they are tried.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Flood,
         Self::Ticks(Events),
         Self::Ticks(Packed),
         Self::Leaps(Events),
         Self::Leaps(Packed),
         Self::Leaps(Sweep),
+        Self::Windows,
         Self::Ticks(Sweep),
     ];
 
@@ -42,7 +45,7 @@ impl MethodKind {
         match self {
             Self::Flood => 0.0,
             Self::Ticks(Events) => 10e-6 + 60e-9 * parts,
-            Self::Ticks(_) => 100e-6 + 150e-9 * parts,
+            Self::Ticks(_) | Self::Windows => 100e-6 + 150e-9 * parts,
             Self::Leaps(_) => 500e-6 + 600e-9 * parts,
         }
     }
@@ -53,6 +56,7 @@ impl MethodKind {
             Self::Flood => 50e-12 * parts,
             Self::Ticks(Sweep) => 30e-12 * parts,
             Self::Ticks(Packed) => 20e-9 + 2e-12 * parts,
+            Self::Windows => 1e-9 + 2e-12 * parts,
             Self::Ticks(Events) | Self::Leaps(_) => 0.0,
         }
     }

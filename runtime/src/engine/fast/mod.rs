@@ -17,6 +17,7 @@ mod race;
 mod sources;
 mod store;
 mod ticks;
+mod windows;
 
 use std::sync::Arc;
 use std::time::Instant;

@@ -1,0 +1,156 @@
+//! Windows: a word holds 64 ticks of one signal, and a relay's delay is a shift.
+//!
+//! Logic without feedback is worked out once a window, however much it glitches. A loop is swept
+//! until nothing changes, which ends because each sweep gets at least one more tick right.
+
+mod order;
+mod program;
+
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
+
+use super::method::{Method, Stop, bits};
+use super::model::Model;
+use super::sources::Sources;
+use crate::Segment;
+use program::Program;
+
+const TICKS: u64 = u64::BITS as u64;
+
+#[derive(Clone)]
+pub struct Windows {
+    model: Arc<Model>,
+    program: Arc<Program>,
+    words: Vec<u64>,
+    sources: Sources,
+    /// The next tick, and how many before it are in the window. With none, there is no window.
+    tick: u64,
+    passed: u64,
+    watched: Vec<usize>,
+}
+
+impl Windows {
+    /// `None` if the model has a tangle.
+    pub fn new(model: &Arc<Model>) -> Option<Self> {
+        let program = model.machine.tangles.is_empty().then(|| Program::new(&model.machine))?;
+        Some(Self {
+            model: model.clone(),
+            words: vec![0; program.size],
+            program: Arc::new(program),
+            sources: Sources::new(model),
+            tick: 0,
+            passed: 0,
+            watched: Vec::new(),
+        })
+    }
+
+    /// What an output was when so many ticks of the window had passed.
+    fn after(&self, passed: u64, output: usize) -> bool {
+        let place = self.program.outputs[output] as usize;
+        let word =
+            if passed == 0 { self.words[place + 1] } else { self.words[place] >> (passed - 1) };
+        word & 1 == 1
+    }
+
+    /// A bit for each tick of the window in which one of `outputs` changes.
+    fn changes(&self, outputs: impl Iterator<Item = usize>) -> u64 {
+        let places = outputs.map(|output| self.program.outputs[output] as usize);
+        places.fold(0, |any, place| any | self.words[place] ^ self.words[place + 1])
+    }
+
+    /// Drops the window, and keeps each output's last value.
+    fn close(&mut self) {
+        if let Some(last) = std::mem::take(&mut self.passed).checked_sub(1) {
+            for [now, before] in self.words[self.program.first_result..].as_chunks_mut().0 {
+                *before = *now >> last & 1;
+            }
+            if last + 1 < TICKS {
+                self.sources.seek(self.tick);
+            }
+        }
+    }
+
+    fn open(&mut self) {
+        let words = &mut self.words[Program::FIRST_SOURCE..][..self.model.sources.len()];
+        let all = |on: bool| u64::from(on).wrapping_neg();
+        words
+            .iter_mut()
+            .enumerate()
+            .for_each(|(source, word)| *word = all(self.sources.is_on(source)));
+        while self.sources.next_edge < self.tick.saturating_add(TICKS) {
+            let later = u64::MAX << (self.sources.next_edge - self.tick);
+            self.sources
+                .pass_edge(|source, on| words[source] = words[source] & !later | all(on) & later);
+        }
+        self.program.evaluate(&mut self.words);
+    }
+}
+
+impl Method for Windows {
+    fn seek(&mut self, tick: u64) {
+        self.close();
+        self.tick = tick;
+        self.sources.seek(tick);
+    }
+
+    fn set(&mut self, segment: Segment, source: bool) {
+        if let Some(index) = self.model.source(segment) {
+            self.close();
+            self.sources.set(index, source);
+        }
+    }
+
+    fn preset(&mut self, segment: Segment, powered: bool) {
+        if let Some(output) = self.model.output(segment) {
+            self.close();
+            self.words[self.program.outputs[output] as usize + 1] = powered.into();
+        }
+    }
+
+    fn watch(&mut self, segments: &[Segment]) {
+        self.watched = segments.iter().filter_map(|&segment| self.model.output(segment)).collect();
+    }
+
+    fn run(&mut self, ticks: u64, stop: Stop) -> Option<u64> {
+        let (start, end) = (self.tick, self.tick + ticks);
+        while self.tick < end {
+            if self.passed.is_multiple_of(TICKS) {
+                self.close();
+                self.open();
+            }
+            let stops = match stop {
+                Stop::Never => 0,
+                Stop::AtChange => self.changes(self.watched.iter().copied()),
+                Stop::WhenSettled => !self.changes(0..self.model.machine.coils),
+            };
+            let until_stop = u64::from((stops >> self.passed).trailing_zeros()) + 1;
+            let ran = until_stop.min(TICKS - self.passed).min(end - self.tick);
+            (self.tick, self.passed) = (self.tick + ran, self.passed + ran);
+            if ran == until_stop {
+                return Some(self.tick - start);
+            }
+        }
+        None
+    }
+
+    fn least_ticks(&self) -> u64 {
+        TICKS
+    }
+
+    fn powered(&mut self, segment: Segment) -> Option<bool> {
+        Some(self.after(self.passed, self.model.output(segment)?))
+    }
+
+    fn coils(&mut self) -> FixedBitSet {
+        bits(self.model.machine.coils, |coil| self.after(self.passed, coil))
+    }
+
+    fn earlier_coils(&mut self) -> FixedBitSet {
+        bits(self.model.machine.coils, |coil| self.after(self.passed - 1, coil))
+    }
+
+    fn fork(&self) -> Box<dyn Method> {
+        Box::new(self.clone())
+    }
+}

@@ -1,0 +1,61 @@
+//! An order of operations that needs few sweeps.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::DfsPostOrder;
+
+/// The nodes in order, and the blocks of that order, each with whether it is a loop.
+///
+/// `reads` has the nodes that each node reads, or `None` to leave it out. The first so many are
+/// `gates`, which come after the gates that they read. The others are read a tick late.
+pub fn blocks(
+    reads: &[Option<[Option<usize>; 3]>],
+    gates: usize,
+) -> (Vec<usize>, Vec<(Range<usize>, bool)>) {
+    let read_by = |node: usize| reads[node].into_iter().flatten().flatten();
+    let mut graph = DiGraph::<(), ()>::new();
+    reads.iter().for_each(|_| _ = graph.add_node(()));
+    graph.extend_with_edges(
+        (0..reads.len()).flat_map(|node| read_by(node).map(move |read| (node as u32, read as u32))),
+    );
+
+    // Within a loop, an output follows those that it reads where it can, and its gates go with it.
+    let (mut ranks, mut search, mut rank) =
+        (vec![usize::MAX; reads.len()], DfsPostOrder::empty(&graph), 0);
+    for output in gates..reads.len() {
+        search.move_to(NodeIndex::new(output));
+        while let Some(node) = search.next(&graph) {
+            ranks[node.index()] = if node.index() < gates { usize::MAX } else { rank };
+            rank += 1;
+        }
+    }
+    for node in (0..reads.len()).rev() {
+        read_by(node)
+            .filter(|&read| read < gates)
+            .for_each(|gate| ranks[gate] = ranks[gate].min(ranks[node]));
+    }
+
+    // Nodes of one level do not wait for one another.
+    let mut places = vec![(0, None); reads.len()];
+    for (number, members) in kosaraju_scc(&graph).into_iter().enumerate() {
+        let members = members.into_iter().map(NodeIndex::index).collect_vec();
+        let level =
+            members.iter().flat_map(|&node| read_by(node)).map(|read| places[read].0 + 1).max();
+        let is_loop = members.len() > 1 || read_by(members[0]).contains(&members[0]);
+        members
+            .into_iter()
+            .for_each(|node| places[node] = (level.unwrap_or(0), is_loop.then_some(number)));
+    }
+    let mut order = (0..reads.len()).filter(|&node| reads[node].is_some()).collect_vec();
+    order.sort_unstable_by_key(|&node| (places[node], ranks[node], node));
+    let mut start = 0;
+    let blocks = order.chunk_by(|&a, &b| places[a].1 == places[b].1).map(|nodes| {
+        start += nodes.len();
+        (start - nodes.len()..start, places[nodes[0]].1.is_some())
+    });
+    let blocks = blocks.collect();
+    (order, blocks)
+}
