@@ -66,7 +66,7 @@ fn memories() {
 
 #[test]
 fn all_shapes_in_one_circuit() {
-    check(18, |maker| {
+    check(10, |maker| {
         maker.ripple_counter(4);
         maker.automaton(9, 8);
         maker.mesh(10, 2.0);

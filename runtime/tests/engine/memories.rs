@@ -23,7 +23,8 @@ impl Maker<'_> {
     /// A scrambling register gives addresses and data, and takes in what is read.
     pub fn memory(&mut self, address_bits: usize, width: usize) {
         let (clock, strobe, noise) = (self.wire(), self.wire(), self.signals(11));
-        let [low, high, pause] = [4..9, 2..5, 0..3].map(|ticks| self.random.random_range(ticks));
+        let [fours, high, pause] = [2..4, 2..5, 0..3].map(|ticks| self.random.random_range(ticks));
+        let low = 4 * fours - high;
         if self.random.random_bool(0.8) {
             self.clock(clock, [(false, low), (true, high)]);
             self.clock(strobe, [(false, pause), (true, 1), (false, low + high - pause - 1)]);

@@ -64,6 +64,7 @@ impl Fast {
                 tick: self.ticks,
                 set: set.collect(),
                 watched: &self.watched,
+                deadline: self.race.deadline(),
             };
             self.plan = Some((Plan::new(&situation).map(Arc::new), self.ticks));
         }

@@ -15,7 +15,7 @@ pub enum MethodKind {
     Ticks(StepperKind),
     /// A whole period of the clock in each step.
     Leaps(StepperKind),
-    /// 64 ticks side by side in a word.
+    /// Many ticks side by side in a vector.
     Windows,
 }
 

@@ -3,7 +3,7 @@
 //! A run is cut into slices. The leader runs most of them. A rival is built, or tried again, once
 //! the leader has used several times what that will cost, so a trial is a small part of any run.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::{MethodKind, StepperKind};
 use crate::Circuit;
@@ -26,6 +26,9 @@ const HOPELESS: f64 = 8.0;
 
 /// The share of the time that a run is sure to take, which may be bet on building a method.
 const STAKE: f64 = 0.25;
+
+/// Building a method may take so many times what is at stake, before it is given up for now.
+const OVERRUN: f64 = 10.0;
 
 const EVENTS: MethodKind = MethodKind::Ticks(StepperKind::Events);
 
@@ -66,6 +69,8 @@ struct Runner {
 #[derive(Clone, Copy)]
 struct Trial {
     rival: MethodKind,
+    /// The seconds that the run so far, and its sure future, justify for building the rival.
+    stake: f64,
     seconds: f64,
 }
 
@@ -137,9 +142,9 @@ impl Race {
         }
         if self.trial.is_none() {
             let leader = self.runners[self.leader.index()];
-            if let Some(rival) = self.rival(promised) {
+            if let Some((rival, stake)) = self.rival(promised) {
                 self.runners[rival.index()].paces = [f64::INFINITY; 2];
-                self.trial = Some(Trial { rival, seconds: 0.0 });
+                self.trial = Some(Trial { rival, stake, seconds: 0.0 });
                 self.share_plan(rival);
             } else if was_timed && leader.paces[1].is_finite() {
                 let ticks = UNTIMED_SLICES * leader.slice_ticks;
@@ -166,17 +171,20 @@ impl Race {
         Slice { kind: self.leader, ticks: 1, timed: false }
     }
 
-    fn rival(&self, promised: u64) -> Option<MethodKind> {
+    /// When building the method of the last slice should be given up.
+    pub fn deadline(&self) -> Option<Instant> {
+        Instant::now().checked_add(Duration::try_from_secs_f64(OVERRUN * self.trial?.stake).ok()?)
+    }
+
+    fn rival(&self, promised: u64) -> Option<(MethodKind, f64)> {
         let pace = self.runners[self.leader.index()].pace();
         let pace = if pace.is_finite() { pace } else { 1e-9 * self.parts };
-        let rivals = MethodKind::ALL.into_iter().zip(&self.runners);
-        let mut due = rivals.filter(|&(kind, runner)| {
+        MethodKind::ALL.into_iter().zip(&self.runners).find_map(|(kind, runner)| {
             let foreseen = if runner.losses == 0 { STAKE * promised as f64 * pace } else { 0.0 };
-            kind != self.leader
-                && runner.due <= self.spent + foreseen
-                && kind.best_pace(self.parts) < pace
-        });
-        due.next().map(|(kind, _)| kind)
+            let stake = self.spent + foreseen;
+            let is_due = kind != self.leader && runner.due <= stake;
+            (is_due && kind.best_pace(self.parts) < pace).then_some((kind, stake))
+        })
     }
 
     /// Most of what a leap costs is its plan, which the other leaps then have for nothing.
@@ -204,7 +212,7 @@ impl Race {
             return;
         };
         trial.seconds += seconds;
-        let (Trial { rival, seconds }, to_beat) =
+        let (Trial { rival, seconds, .. }, to_beat) =
             (*trial, self.runners[self.leader.index()].pace());
         // A first slice may go on warming up.
         let hopeless =

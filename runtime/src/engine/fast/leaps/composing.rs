@@ -48,7 +48,7 @@ pub fn compose(
                 timeline.push((tick, symbolic.variables()[output]));
             }
         }
-        if symbolic.is_exhausted() || accesses.writes.len() > MOST_WRITES {
+        if symbolic.is_exhausted() || situation.is_late() || accesses.writes.len() > MOST_WRITES {
             return None;
         }
     }

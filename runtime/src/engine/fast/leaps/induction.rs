@@ -59,7 +59,7 @@ pub fn steady_values(
             return Some(start);
         }
         symbolic.work += start.len() / 8;
-        if symbolic.is_exhausted() {
+        if symbolic.is_exhausted() || situation.is_late() {
             break;
         }
     }

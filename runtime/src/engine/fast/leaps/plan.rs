@@ -1,6 +1,7 @@
 //! Choosing what to leap over.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
@@ -51,12 +52,18 @@ pub struct Situation<'a> {
     /// Whether each source is set, unless the user keeps changing that.
     pub set: Vec<Option<bool>>,
     pub watched: &'a [Segment],
+    /// Planning is given up at this time.
+    pub deadline: Option<Instant>,
 }
 
 impl Situation<'_> {
     /// Whether the whole circuit has it, and not just the one with spare words.
     pub fn is_real(&self, segment: Segment) -> bool {
         segment.0 < self.whole.circuit.segment_count
+    }
+
+    pub fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() > deadline)
     }
 
     fn with_open_inputs(&self) -> Self {
@@ -79,7 +86,9 @@ impl Plan {
     pub fn new(situation: &Situation) -> Option<Self> {
         let paged =
             situation.paged().and_then(|(paging, model)| Self::best(&model, paging, situation));
-        paged.or_else(|| Self::best(situation.whole, Paging::default(), situation))
+        let plan = paged.or_else(|| Self::best(situation.whole, Paging::default(), situation));
+        // One that was chosen in haste would be kept for ever.
+        plan.filter(|_| !situation.is_late())
     }
 
     /// The best of a few, unless none is much smaller than its ticks taken one by one.

@@ -1,4 +1,4 @@
-//! Windows: a word holds 64 ticks of one signal, and a relay's delay is a shift.
+//! Windows: a vector holds 256 ticks of one signal, and a relay's delay is a shift.
 //!
 //! Logic without feedback is worked out once a window, however much it glitches. A loop is swept
 //! until nothing changes, which ends because each sweep gets at least one more tick right.
@@ -14,15 +14,15 @@ use super::method::{Method, Stop, bits};
 use super::model::Model;
 use super::sources::Sources;
 use crate::Segment;
-use program::Program;
+use program::{Program, Signal, WORDS};
 
-const TICKS: u64 = u64::BITS as u64;
+const TICKS: u64 = 64 * WORDS as u64;
 
 #[derive(Clone)]
 pub struct Windows {
     model: Arc<Model>,
     program: Arc<Program>,
-    words: Vec<u64>,
+    signals: Vec<Signal>,
     sources: Sources,
     /// The next tick, and how many before it are in the window. With none, there is no window.
     tick: u64,
@@ -31,12 +31,13 @@ pub struct Windows {
 }
 
 impl Windows {
-    /// `None` if the model has a tangle.
+    /// `None` if the model has a tangle, or is mostly loops.
     pub fn new(model: &Arc<Model>) -> Option<Self> {
-        let program = model.machine.tangles.is_empty().then(|| Program::new(&model.machine))?;
+        let program = model.machine.tangles.is_empty().then(|| Program::new(&model.machine));
+        let program = program.filter(|program| !program.is_mostly_loops())?;
         Some(Self {
             model: model.clone(),
-            words: vec![0; program.size],
+            signals: vec![[0; WORDS]; program.size],
             program: Arc::new(program),
             sources: Sources::new(model),
             tick: 0,
@@ -48,42 +49,48 @@ impl Windows {
     /// What an output was when so many ticks of the window had passed.
     fn after(&self, passed: u64, output: usize) -> bool {
         let place = self.program.outputs[output] as usize;
-        let word =
-            if passed == 0 { self.words[place + 1] } else { self.words[place] >> (passed - 1) };
-        word & 1 == 1
+        let (signal, tick) = passed.checked_sub(1).map_or((place + 1, 0), |tick| (place, tick));
+        self.signals[signal][tick as usize / 64] >> (tick % 64) & 1 == 1
     }
 
-    /// A bit for each tick of the window in which one of `outputs` changes.
+    /// A bit for each tick in which one of `outputs` changes, in the word that has the next tick.
     fn changes(&self, outputs: impl Iterator<Item = usize>) -> u64 {
+        let word = |place: usize| self.signals[place][self.passed as usize / 64];
         let places = outputs.map(|output| self.program.outputs[output] as usize);
-        places.fold(0, |any, place| any | self.words[place] ^ self.words[place + 1])
+        places.fold(0, |any, place| any | word(place) ^ word(place + 1))
+    }
+
+    fn put(&mut self, output: usize, on: bool) {
+        self.signals[self.program.outputs[output] as usize + 1][0] = on.into();
     }
 
     /// Drops the window, and keeps each output's last value.
     fn close(&mut self) {
-        if let Some(last) = std::mem::take(&mut self.passed).checked_sub(1) {
-            for [now, before] in self.words[self.program.first_result..].as_chunks_mut().0 {
-                *before = *now >> last & 1;
-            }
-            if last + 1 < TICKS {
-                self.sources.seek(self.tick);
-            }
+        let passed = std::mem::take(&mut self.passed);
+        if passed > 0 {
+            (0..self.program.outputs.len()).for_each(|it| self.put(it, self.after(passed, it)));
+        }
+        if (1..TICKS).contains(&passed) {
+            self.sources.seek(self.tick);
         }
     }
 
     fn open(&mut self) {
-        let words = &mut self.words[Program::FIRST_SOURCE..][..self.model.sources.len()];
+        let signals = &mut self.signals[Program::FIRST_SOURCE..][..self.model.sources.len()];
         let all = |on: bool| u64::from(on).wrapping_neg();
-        words
-            .iter_mut()
-            .enumerate()
-            .for_each(|(source, word)| *word = all(self.sources.is_on(source)));
-        while self.sources.next_edge < self.tick.saturating_add(TICKS) {
-            let later = u64::MAX << (self.sources.next_edge - self.tick);
-            self.sources
-                .pass_edge(|source, on| words[source] = words[source] & !later | all(on) & later);
+        for word in 0..WORDS {
+            let start = self.tick.saturating_add(64 * word as u64);
+            for (source, signal) in signals.iter_mut().enumerate() {
+                signal[word] = all(self.sources.is_on(source));
+            }
+            while self.sources.next_edge < start.saturating_add(64) {
+                let later = u64::MAX << (self.sources.next_edge - start);
+                self.sources.pass_edge(|source, on| {
+                    signals[source][word] = signals[source][word] & !later | all(on) & later;
+                });
+            }
         }
-        self.program.evaluate(&mut self.words);
+        self.program.evaluate(&mut self.signals);
     }
 }
 
@@ -104,7 +111,7 @@ impl Method for Windows {
     fn preset(&mut self, segment: Segment, powered: bool) {
         if let Some(output) = self.model.output(segment) {
             self.close();
-            self.words[self.program.outputs[output] as usize + 1] = powered.into();
+            self.put(output, powered);
         }
     }
 
@@ -124,8 +131,8 @@ impl Method for Windows {
                 Stop::AtChange => self.changes(self.watched.iter().copied()),
                 Stop::WhenSettled => !self.changes(0..self.model.machine.coils),
             };
-            let until_stop = u64::from((stops >> self.passed).trailing_zeros()) + 1;
-            let ran = until_stop.min(TICKS - self.passed).min(end - self.tick);
+            let until_stop = u64::from((stops >> (self.passed % 64)).trailing_zeros()) + 1;
+            let ran = until_stop.min(64 - self.passed % 64).min(end - self.tick);
             (self.tick, self.passed) = (self.tick + ran, self.passed + ran);
             if ran == until_stop {
                 return Some(self.tick - start);
