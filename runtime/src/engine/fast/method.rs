@@ -25,10 +25,10 @@ impl MethodKind {
         Self::Flood,
         Self::Ticks(Events),
         Self::Ticks(Packed),
+        Self::Windows,
         Self::Leaps(Events),
         Self::Leaps(Packed),
         Self::Leaps(Sweep),
-        Self::Windows,
         Self::Ticks(Sweep),
     ];
 
