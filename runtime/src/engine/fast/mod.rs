@@ -4,7 +4,6 @@
 //! and read. The other methods run a [`Model`] that is compiled for just those.
 
 mod building;
-mod cover;
 mod dense;
 mod events;
 mod flood;

@@ -1,6 +1,7 @@
 //! Working out a whole machine in every step, with no branch on any value. That wins where much of
 //! it changes.
 
+mod cuts;
 mod gather;
 mod groups;
 mod packed;

@@ -4,9 +4,9 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::Program;
-use crate::engine::fast::cover::Cover;
+use super::cuts::best_cuts;
 use crate::engine::fast::machine::Machine;
-use crate::logic::{Term, VARIABLES};
+use crate::logic::{Cone, Term, VARIABLES};
 
 /// Sixteen bits then number every byte, and no index needs a check.
 const MEMORY: usize = 1 << 16;
@@ -86,11 +86,11 @@ pub fn sweep(machine: &Machine) -> Option<Program> {
 
 /// Each table comes before those that it reads.
 fn cover(machine: &Machine) -> Vec<Table> {
-    let (cover, gates) = (Cover::new(machine, false), machine.gates.len());
+    let ((cuts, readers), gates) = (best_cuts(machine), machine.gates.len());
     let (mut tables, mut needed) = (Vec::new(), vec![false; gates]);
     for owner in (0..gates + machine.outputs.len()).rev() {
         let (term, own) = match owner.checked_sub(gates).map(|output| machine.outputs[output]) {
-            Some(term) => (term, cover.is_own(term)),
+            Some(term) => (term, readers[term.index()] == 1),
             None if needed[owner] && machine.variable(owner).is_none() => {
                 (Term::of_gate(owner), true)
             }
@@ -102,7 +102,11 @@ fn cover(machine: &Machine) -> Vec<Table> {
                 Table { owner, inputs: inputs.collect(), rows: bit as u64, read: Some(read) }
             }
             None => {
-                let cone = cover.cone(term, own, |_| false);
+                let mut cone = Cone::new(&machine.gates, &[term]);
+                let is_inner = |it: &&u32| own && !cuts[term.index()].contains(it);
+                while let Some(&gate) = cone.leaves.iter().find(is_inner) {
+                    cone.open(gate);
+                }
                 let [rows] = cone.tables([term], VARIABLES);
                 Table { owner, inputs: cone.leaves.into_iter().collect(), rows, read: None }
             }

@@ -6,10 +6,10 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::cover::Cover;
 use super::decoders::Decoders;
 use super::net::{COIL, Edge, NO_HUB, Net, Node, SPECIAL};
 use super::special::{Flooder, Special};
-use crate::engine::fast::cover::Cover;
 use crate::engine::fast::machine::Machine;
 use crate::engine::fast::store::Read;
 use crate::logic::{Gate, MOST_VARIABLES, Tangle, Term, VARIABLES};
@@ -24,7 +24,7 @@ pub fn map(machine: &Machine) -> Option<Net> {
     if machine.variable_count() + machine.gates.len() + machine.tangles.len() >= Edge::MOST_NODES {
         return None;
     }
-    let cover = Cover::new(machine, true);
+    let cover = Cover::new(machine);
     let mut mapper = Mapper {
         decoders: Decoders::find(&machine.gates),
         cover,

@@ -5,6 +5,7 @@
 //! to its hub only while the other inputs let the hub matter. So a clock edge wakes only the latches
 //! that will change, and a memory costs the same at any size.
 
+mod cover;
 mod decoders;
 mod mapping;
 mod net;

@@ -1,6 +1,6 @@
 //! Covering gates with truth tables of a few inputs.
 
-use super::machine::Machine;
+use crate::engine::fast::machine::Machine;
 use crate::logic::{Cone, MOST_VARIABLES, Support, Term};
 
 /// A table has one hub, so two signals with so many readers are kept in separate tables.
@@ -17,17 +17,15 @@ pub struct Cover<'a> {
     pub machine: &'a Machine,
     pub readers: Vec<u32>,
     supports: Vec<Support>,
-    /// Whether great hubs are kept in separate tables.
-    parts_hubs: bool,
 }
 
 impl<'a> Cover<'a> {
-    pub fn new(machine: &'a Machine, parts_hubs: bool) -> Self {
+    pub fn new(machine: &'a Machine) -> Self {
         let mut supports = Vec::with_capacity(machine.gates.len());
         for (index, gate) in machine.gates.iter().enumerate() {
             supports.push(Support::of(gate, index, |earlier| supports[earlier]));
         }
-        Self { machine, supports, readers: machine.reader_counts(), parts_hubs }
+        Self { machine, supports, readers: machine.reader_counts() }
     }
 
     /// Whether an output is the only reader of its gate, and so can work it out itself.
@@ -80,7 +78,7 @@ impl<'a> Cover<'a> {
     }
 
     fn is_great(&self, gate: usize) -> bool {
-        self.parts_hubs && self.readers[gate] >= GREAT_HUB_READERS
+        self.readers[gate] >= GREAT_HUB_READERS
     }
 
     fn may_absorb(&self, gate: usize) -> bool {
