@@ -13,13 +13,17 @@ const ROUNDS: usize = 3;
 const SECONDS: f64 = 1.0;
 
 /// The name, the output that is compared, and whether it counts for the mean.
-const WORKLOADS: [(&str, &str, bool); 6] = [
+const WORKLOADS: [(&str, &str, bool); 10] = [
     ("counter", "count", true),
     ("multiplier", "sum", true),
     ("picorv32", "result", true),
     ("automaton", "row", true),
     ("ram", "sum", true),
     ("computer", "shown", false),
+    ("registers", "sum", false),
+    ("self_timed", "sum", false),
+    ("shift", "sum", false),
+    ("grid_ram", "sum", false),
 ];
 
 struct Run {

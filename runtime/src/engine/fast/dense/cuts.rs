@@ -13,7 +13,7 @@ pub type Cut = SmallVec<[u32; MOST_VARIABLES]>;
 
 /// What a table costs, beside one for each input, and what it costs to wait for one.
 const TABLE_COST: f32 = 4.0;
-const LEVEL_COST: f32 = 8.0;
+const LEVEL_COST: f32 = 2.0;
 const CUTS_KEPT: usize = 3;
 const ROUNDS: usize = 2;
 
