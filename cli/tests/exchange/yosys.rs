@@ -131,6 +131,15 @@ fn json_keeps_the_order_of_ports_and_bits() {
 }
 
 #[test]
+fn only_gates_without_a_loop_have_a_timing() {
+    for (input, has_timing) in [(3, true), (4, false)] {
+        let cell = json!({"type": "$_NAND_", "connections": {"A": [2], "B": [input], "Y": [4]}});
+        let stats = netlist(&json!({"gate": cell})).run("relayc", &["stats", "x.json"]);
+        assert_eq!(stats.contains("inputs within"), has_timing, "{stats}");
+    }
+}
+
+#[test]
 fn faults_in_json_are_named() {
     let not = |input| json!({"type": "$_NOT_", "connections": {"A": input, "Y": [4]}});
     let cases = [

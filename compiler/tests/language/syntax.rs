@@ -32,6 +32,7 @@ mistakes! {
     literals: "const A = 0xfg;\nconst B = 4bit;\nconst C = load(\"a\\b.hex\");\nconst D = load(\"a);\n/* open",
     title: "My first circuit\n\nchip Main() { wire; }",
     attributes: "#[allow(unused]\nchip A() { #[allow(unused)] }",
+    reversed_range: "chip A() { for i in 8..0 {} }",
     chip_arguments: "chip A() { B<1 << 2>(); }",
 }
 

@@ -27,6 +27,19 @@ pub struct Circuit {
     pub coils: Vec<Segment>,
 }
 
+impl Circuit {
+    pub fn add_segment(&mut self) -> Segment {
+        self.segment_count += 1;
+        Segment(self.segment_count - 1)
+    }
+
+    pub fn add_coil(&mut self) -> Segment {
+        let coil = self.add_segment();
+        self.coils.push(coil);
+        coil
+    }
+}
+
 /// Conducts both ways between `a` and `b`. Inside a chip, `End` is a [`Wire`](super::Wire).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Contact<End = Segment> {

@@ -40,8 +40,7 @@ impl<'r> Maker<'r> {
     }
 
     pub fn wire(&mut self) -> Segment {
-        self.circuit.segment_count += 1;
-        Segment(self.circuit.segment_count - 1)
+        self.circuit.add_segment()
     }
 
     pub fn preset(&mut self, coil: Segment) {

@@ -69,17 +69,17 @@ fn delayed(circuit: &mut Circuit, taps: &mut Vec<Segment>, rise: u8, fall: u8) -
     // The contacts on the taps take a step, and so do those of the coil that they feed.
     let window = usize::from(rise.min(fall) - 2)..=usize::from(rise.max(fall) - 2);
     while taps.len() <= *window.end() {
-        let tap = add_coil(circuit);
+        let tap = circuit.add_coil();
         add_contact(circuit, Segment::POWER, tap, taps[taps.len() - 1]);
         taps.push(tap);
     }
     let (&last, others) = taps[window].split_last().expect("a window is never empty");
-    let mover = add_coil(circuit);
+    let mover = circuit.add_coil();
     // Contacts in series are slow to close and quick to open, and in parallel the reverse.
     let mut from = Segment::POWER;
     for &tap in others {
         if rise > fall {
-            let next = add_segment(circuit);
+            let next = circuit.add_segment();
             add_contact(circuit, from, next, tap);
             from = next;
         } else {
@@ -88,17 +88,6 @@ fn delayed(circuit: &mut Circuit, taps: &mut Vec<Segment>, rise: u8, fall: u8) -
     }
     add_contact(circuit, from, mover, last);
     mover
-}
-
-fn add_segment(circuit: &mut Circuit) -> Segment {
-    circuit.segment_count += 1;
-    Segment(circuit.segment_count - 1)
-}
-
-fn add_coil(circuit: &mut Circuit) -> Segment {
-    let coil = add_segment(circuit);
-    circuit.coils.push(coil);
-    coil
 }
 
 fn add_contact(circuit: &mut Circuit, a: Segment, b: Segment, coil: Segment) {

@@ -38,7 +38,7 @@ pub fn add(circuit: &mut Circuit, array: &Array, stages: &[Stage], cells: &[End]
     let mut spares = Vec::<Spare>::new();
     for (index, (stage, copy)) in stages.iter().zip(&copies).enumerate() {
         let mut delay = |&coil: &Segment| {
-            let later = add_coil(circuit);
+            let later = circuit.add_coil();
             circuit.contacts.push(Contact {
                 a: Segment::POWER,
                 b: later,
@@ -81,11 +81,11 @@ impl WordCopy {
         let mut add_wire = |end| match end {
             End::Shared(shared) if is_active || shared == Segment::POWER => shared,
             End::Shared(from) => {
-                let to = add_segment(circuit);
+                let to = circuit.add_segment();
                 circuit.diodes.push(Diode { from, to });
                 to
             }
-            _ => add_segment(circuit),
+            _ => circuit.add_segment(),
         };
         let wires: FxHashMap<_, _> =
             array.parts.ends().unique().map(|it| (it, add_wire(it))).collect();
@@ -93,22 +93,11 @@ impl WordCopy {
         for &Contact { a, b, coil, normally_closed } in &array.parts.contacts {
             let coil = match coil {
                 End::Shared(shared) => shared,
-                _ => *coils.entry(coil).or_insert_with(|| add_coil(circuit)),
+                _ => *coils.entry(coil).or_insert_with(|| circuit.add_coil()),
             };
             circuit.contacts.push(Contact { a: wires[&a], b: wires[&b], coil, normally_closed });
         }
         circuit.diodes.extend(array.parts.diodes.iter().map(|diode| diode.map(|end| wires[&end])));
         Self { wires, coils }
     }
-}
-
-fn add_segment(circuit: &mut Circuit) -> Segment {
-    circuit.segment_count += 1;
-    Segment(circuit.segment_count - 1)
-}
-
-fn add_coil(circuit: &mut Circuit) -> Segment {
-    let coil = add_segment(circuit);
-    circuit.coils.push(coil);
-    coil
 }
