@@ -11,6 +11,8 @@ use std::time::Instant;
 const ROUNDS: usize = 3;
 /// Each run takes about twice as long, or longer if warming up would be most of it.
 const SECONDS: f64 = 1.0;
+/// Two million contacts take some seconds to reach their full speed.
+const HACK_SECONDS: f64 = 12.0;
 
 /// The name, the output that is compared, and whether it counts for the mean.
 const WORKLOADS: [(&str, &str, bool); 10] = [
@@ -53,7 +55,12 @@ fn main() {
         let (model, _) =
             verilate("rows", &fs::read_to_string(workload("automaton_rows.v")).unwrap(), "row");
         let relays = relayc(workload("automaton.relay"), "row", &[]);
-        compare("Automaton: Verilator with a vector a row, and relayc", [model, relays], true);
+        compare(
+            "Automaton: Verilator with a vector a row, and relayc",
+            [model, relays],
+            true,
+            SECONDS,
+        );
     }
     if is_chosen("words") {
         let sizes = [&["--top", "Memory<14>"], &["--top", "Memory<8>"]];
@@ -61,6 +68,7 @@ fn main() {
             "RAM: 16,384 words, and 256",
             sizes.map(|top| relayc(workload("ram.relay"), "sum", top)),
             false,
+            SECONDS,
         );
     }
     if is_chosen("hack") {
@@ -69,6 +77,7 @@ fn main() {
             "Hack: the reference engine, and the fast one",
             engines.map(|it| relayc(workload("hack.relay"), "d", it)),
             true,
+            HACK_SECONDS,
         );
     }
 }
@@ -88,7 +97,7 @@ fn beside_verilator(name: &str, output: &str) -> f64 {
     let chips = relayc(source, output, &[]);
     chips(1);
     let first_tick = started.elapsed().as_secs_f64();
-    let [peer, chips, flat] = paces([model, chips, relayc(flat, output, &[])], true);
+    let [peer, chips, flat] = paces([model, chips, relayc(flat, output, &[])], true, SECONDS);
     println!(
         "| {name} | {contacts} | {peer:.0} ns | {chips:.1} ns | {:.1}× | {flat:.1} ns | {:.1}× | {build:.1} s | {:.0} ms |",
         peer / chips,
@@ -98,21 +107,21 @@ fn beside_verilator(name: &str, output: &str) -> f64 {
     peer / chips
 }
 
-fn compare(title: &str, runners: [Runner; 2], must_agree: bool) {
-    let [first, second] = paces(runners, must_agree);
+fn compare(title: &str, runners: [Runner; 2], must_agree: bool, time: f64) {
+    let [first, second] = paces(runners, must_agree, time);
     println!("| {title} | {first:.0} ns | {second:.1} ns | {:.1}× |", first / second);
 }
 
-/// Nanoseconds a tick. Each runner gets as many ticks as fill its time, with any warming up.
-fn paces<const N: usize>(runners: [Runner; N], must_agree: bool) -> [f64; N] {
+/// Nanoseconds a tick. Each runner gets as many ticks as fill the `time`, with any warming up.
+fn paces<const N: usize>(runners: [Runner; N], must_agree: bool, time: f64) -> [f64; N] {
     let lengths = runners.each_ref().map(|run| {
         let mut ticks = 100;
         loop {
             let seconds = run(ticks).seconds.max(1e-6);
-            if seconds > 0.7 * SECONDS && run(2 * ticks).seconds > 1.6 * seconds {
+            if seconds > 0.7 * time && run(2 * ticks).seconds > 1.6 * seconds {
                 return 2 * ticks;
             }
-            ticks = (ticks as f64 * (SECONDS / seconds).clamp(2.0, 50.0)) as u64;
+            ticks = (ticks as f64 * (time / seconds).clamp(2.0, 50.0)) as u64;
         }
     });
     if must_agree {
