@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::process::Output;
 use std::sync::{Arc, OnceLock};
 
+use itertools::Itertools;
 use relayc_runtime::{Name, Place};
 
 use crate::import::Synthesis;
@@ -50,8 +51,10 @@ impl Files for MemoryFiles {
 }
 
 /// Reads UTF-8, or what a byte-order mark says. Bytes that are neither become U+FFFD.
+/// A lone carriage return becomes a line feed, the one line end that all parsers know.
 pub fn decode_text(bytes: &[u8]) -> Arc<str> {
-    encoding_rs::UTF_8.decode(bytes).0.into()
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    text.split("\r\n").map(|lines| lines.replace('\r', "\n")).join("\r\n").into()
 }
 
 /// Every text that a [`Place`] can point into.

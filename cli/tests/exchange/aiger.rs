@@ -14,7 +14,7 @@ const TOGGLE: &str = "aag 6 1 2 2 3\n2\n4 13 1\n6 4\n6\n4\n8 4 3\n10 5 2\n12 9 1
 #[test]
 fn latches_step_on_an_added_clock() {
     let saved_by_an_editor = format!("\u{feff}{}\r\n", TOGGLE.replace('\n', " \r\n"));
-    for text in [TOGGLE, &saved_by_an_editor] {
+    for text in [TOGGLE, &saved_by_an_editor, &TOGGLE.replace('\n', "\r")] {
         let folder = Folder::with("toggle.AAG", text);
         folder.write(
             "x.relay",

@@ -90,6 +90,7 @@ fn any_file_name_is_only_a_name() {
 fn faults_in_verilog_are_named() {
     let cases = [
         ("module m(input a);\n  wire = ;\nendmodule", "x.v:2"),
+        ("// m\rmodule m(input\u{a0}a);\rendmodule", "U+00A0"),
         ("module m(input a); other o(a); endmodule", "other"),
         ("module m(input a); endmodule module n(input a); endmodule", "`m`, `n`"),
         (

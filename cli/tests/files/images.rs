@@ -50,7 +50,7 @@ fn every_format_gives_its_words() {
         {
             let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
             let wide: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-            for saved in [windows.as_bytes(), &wide] {
+            for saved in [windows.as_bytes(), &wide, text.replace('\n', "\r").as_bytes()] {
                 assert_eq!(load(name, saved, 4, width), Ok(words.to_vec()), "{name}");
             }
         }

@@ -22,7 +22,7 @@ impl<'t> File<'t> {
 
     /// The lines that are not blank, trimmed, and each cut short at `comment`.
     pub fn lines(self, comment: &'t str) -> impl Iterator<Item = &'t str> {
-        let lines = self.text.split(['\n', '\r']);
+        let lines = self.text.lines();
         let lines = lines.map(move |line| line.split_once(comment).map_or(line, |split| split.0));
         lines.map(str::trim).filter(|line| !line.is_empty())
     }
@@ -69,7 +69,7 @@ pub(super) fn read_hexadecimal(file: File, image: &mut Image) -> Result<(), Faul
     let (mut rest, mut address) = (file.text.trim_start(), 0);
     while !rest.is_empty() {
         let length = if rest.starts_with("//") {
-            rest.find(['\n', '\r']).unwrap_or(rest.len())
+            rest.find('\n').unwrap_or(rest.len())
         } else if let Some(comment) = rest.strip_prefix("/*") {
             let open = || {
                 malformed("this comment never ends")

@@ -113,7 +113,15 @@ fn run(import: &mut Import, source: &Source, script: &str) -> Result<(Arc<str>, 
         (None, format!("{} ({})", log.lines().last().unwrap_or("it failed"), output.status))
     });
     let place = line.map_or(import.place, |line| import.quote(text, line));
-    Err(Diagnostic::error("yosys", format!("Yosys says: {cause}")).label(place, ""))
+    let fault = Diagnostic::error("yosys", format!("Yosys says: {cause}")).label(place, "");
+    let code = import.compiler.sources.text(place).split("//").next().unwrap_or_default();
+    Err(match code.chars().find(|letter| line.is_some() && !letter.is_ascii()) {
+        Some(letter) => fault.help(format!(
+            "this line has the character U+{:04X}: type it again in plain ASCII",
+            u32::from(letter)
+        )),
+        None => fault,
+    })
 }
 
 /// The log's lines of one `severity`, each with its line of the design if it has one.
