@@ -151,7 +151,7 @@ impl Simulation<'_> {
                 continue;
             }
             let can_repeat = self.until.is_some() && next_input.is_none();
-            let search = can_repeat.then(|| Search::new(self.netlist.circuit(), now));
+            let search = can_repeat.then(|| Search::on_the_side(self.netlist.circuit(), now));
             match lasting::run_until(engine, search, ticks, pace, &mut look)? {
                 Wait::OutOfTicks => {}
                 decided => return Ok(decided),

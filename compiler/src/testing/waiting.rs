@@ -69,7 +69,7 @@ impl Runner<'_, '_> {
         let usual = USUAL_WAIT.min(limit);
         let mut wait = lasting::run_until(engine.as_mut(), None, usual, pace, &mut holds)?;
         if wait == Wait::OutOfTicks {
-            let search = Search::new(circuit, engine.ticks());
+            let search = Search::on_the_side(circuit, engine.ticks());
             wait = lasting::run_until(engine.as_mut(), Some(search), limit - usual, pace, holds)?;
         }
         Err(Halt::Fault(match (wait, given) {

@@ -26,6 +26,7 @@ pub struct Search {
     clock_period: u64,
     /// The cost of a look, in coils read.
     look_cost: u64,
+    is_on_the_side: bool,
     round_start: u64,
     round_length: u64,
     looks: u64,
@@ -40,12 +41,18 @@ impl Search {
         Self {
             clock_period: clock_period(circuit),
             look_cost: circuit.coils.len() as u64 + 2048,
+            is_on_the_side: false,
             round_start: start,
             round_length: 4,
             looks: 0,
             next_look: start,
             noted: FxHashMap::default(),
         }
+    }
+
+    /// For a run that is expected to end otherwise. It costs little, and may find a repeat later.
+    pub fn on_the_side(circuit: &Circuit, start: u64) -> Self {
+        Self { is_on_the_side: true, ..Self::new(circuit, start) }
     }
 
     /// As a value of [`Engine::ticks`].
@@ -82,18 +89,23 @@ impl Search {
     }
 
     fn advance(&mut self, fingerprint: u64) {
+        let ticks = self.round_length.saturating_mul(self.clock_period);
         // Eight coils read for each tick run keeps the search to a small share of the time.
-        let reads = self.round_length.saturating_mul(self.clock_period).saturating_mul(8);
-        let affordable = (reads.max(FREE_READS) / self.look_cost / 2).max(2);
-        let baby_steps = self.round_length.isqrt().min(affordable).min(MOST_NOTED);
+        let affordable = (ticks.saturating_mul(8).max(FREE_READS) / self.look_cost / 2).max(2);
+        // To show its coils, a leaping engine has to go tick by tick: all through the baby steps,
+        // and for a few hundred ticks at each giant step.
+        let most = [64 + self.round_length / 512, 16 + ticks / 65_536];
+        let [most_baby_steps, most_giant_steps] =
+            most.map(|most| if self.is_on_the_side { most.min(affordable) } else { affordable });
+        let baby_steps = self.round_length.isqrt().max(self.round_length / most_giant_steps);
+        let baby_steps = baby_steps.min(most_baby_steps).min(MOST_NOTED);
         if self.looks < baby_steps {
             self.noted.insert(fingerprint, self.next_look);
         }
         self.looks += 1;
         let giant_steps = (self.looks + 1).saturating_sub(baby_steps);
         let mut offset = self.looks.min(baby_steps - 1) + giant_steps * baby_steps;
-        if offset >= self.round_length || giant_steps > affordable {
-            let ticks = self.round_length.saturating_mul(self.clock_period);
+        if offset >= self.round_length || giant_steps > most_giant_steps {
             self.round_start = self.round_start.saturating_add(ticks);
             self.round_length = self.round_length.saturating_mul(2);
             self.noted.clear();

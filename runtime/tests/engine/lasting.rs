@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rand::RngExt;
 use relayc_runtime::engine::{MethodKind, start_in_turns};
 use relayc_runtime::history::{Change, History};
-use relayc_runtime::lasting::{self, Pace, Stopped};
+use relayc_runtime::lasting::{self, Pace, Search, Stopped, Wait};
 use relayc_runtime::{Circuit, Engine, EngineKind, Segment};
 
 use crate::circuits::{Maker, all_segments, any_segment};
@@ -63,6 +63,11 @@ fn a_long_odd_period_is_found_soon_and_a_limit_leaves_it_undecided() {
     assert_eq!(run(100_000, &mut Pace::default()), (Ok(32_767), 32_767));
     assert_eq!(run(30_000, &mut Pace::default()), (Err(Stopped::Undecided), 30_000));
     assert_eq!(run(100_000, &mut Pace::new(|_| false)).0, Err(Stopped::Interrupted));
+
+    let (mut engine, pace) = (EngineKind::Fast.start(&circuit, &[]), &mut Pace::default());
+    let search = Some(Search::on_the_side(&circuit, 0));
+    let wait = lasting::run_until(engine.as_mut(), search, 10_000_000, pace, |_| Ok(false));
+    assert_eq!(wait, Ok::<_, Stopped>(Wait::Repeats(32_767)));
 }
 
 #[test]

@@ -158,14 +158,17 @@ impl Race {
 
     /// The method of the last slice could not be built, which took `time`. Gives another slice.
     pub fn withdraw(&mut self, time: Duration) -> Slice {
-        let Some(Trial { rival, .. }) = self.trial.take() else {
+        let Some(Trial { rival, stake, .. }) = self.trial.take() else {
             return Slice { kind: MethodKind::Flood, ticks: 1, timed: false };
         };
+        let seconds = time.as_secs_f64();
         match rival {
-            // The circuit may yet fall into a rhythm.
-            MethodKind::Leaps(_) => {
-                self.lose(rival, time.as_secs_f64().max(rival.cost(self.parts)))
+            // It ran out of time, which a longer run will afford.
+            MethodKind::Leaps(_) if seconds > OVERRUN * stake => {
+                self.runners[rival.index()].due = stake + 2.0 * seconds;
             }
+            // The circuit may yet fall into a rhythm.
+            MethodKind::Leaps(_) => self.lose(rival, seconds.max(rival.cost(self.parts))),
             _ => self.runners[rival.index()].due = f64::INFINITY,
         }
         Slice { kind: self.leader, ticks: 1, timed: false }
