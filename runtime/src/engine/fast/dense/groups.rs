@@ -9,27 +9,34 @@ use smallvec::SmallVec;
 
 use crate::Segment;
 use crate::engine::fast::machine::Machine;
-use crate::logic::{Formula, Gate, MOST_VARIABLES, Term, VARIABLES};
+use crate::logic::{Cone, Formula, Gate, MOST_VARIABLES, Term, VARIABLES};
 
 /// A cell of an automaton reads itself, eight neighbours, and a clock or two.
 const MOST_LEAVES: usize = 12;
 const MOST_GATES: usize = 400;
 
-/// One use of a formula.
+/// What like parts work out, in two forms.
+pub struct Function {
+    pub formula: Formula,
+    pub table: SmallVec<[u64; 1]>,
+}
+
+/// One use of a function.
 pub struct Part {
     /// An output, or past the variables a gate.
     pub signal: u32,
-    pub formula: u32,
+    pub function: u32,
     /// The signal at each leaf.
     pub leaves: SmallVec<[u32; 6]>,
 }
 
-/// Each part comes before those that it reads. `None` if there are more than `most` formulas.
-pub fn parts(machine: &Machine, most: usize) -> Option<(Vec<Part>, Vec<Formula>)> {
+/// Each part comes before those that it reads. `None` if there are more than `most` functions.
+pub fn parts(machine: &Machine, most: usize) -> Option<(Vec<Part>, Vec<Function>)> {
     let (gates, variables) = (machine.gates.len(), machine.variable_count());
     let signal = |gate: usize| machine.variable(gate).unwrap_or(variables + gate) as u32;
     let mut formulas = IndexMap::<_, Formula, FxBuildHasher>::default();
-    let (mut parts, mut needed, mut finder) = (Vec::new(), vec![false; gates], Finder::default());
+    let (mut parts, mut needed) = (Vec::new(), vec![false; gates]);
+    let mut finder = Finder { readers: machine.reader_counts(), ..Finder::default() };
     let outputs = machine.outputs.iter().enumerate();
     let inner = (1..gates).rev().map(|gate| (variables + gate, Term::of_gate(gate)));
     for (own, term) in outputs.map(|(output, &term)| (output, term)).chain(inner) {
@@ -44,7 +51,7 @@ pub fn parts(machine: &Machine, most: usize) -> Option<(Vec<Part>, Vec<Formula>)
         let roles = leaves.iter().enumerate().map(|(number, &leaf)| (role(&table, number), leaf));
         let leaves = roles.sorted_by_key(|&(role, _)| role).map(|(_, leaf)| leaf).collect_vec();
         let entry = formulas.entry((leaves.len(), finder.table(machine, term, &leaves)));
-        let formula = entry.index() as u32;
+        let function = entry.index() as u32;
         entry.or_insert_with_key(|(variables, table)| {
             let both = [finder.formula(machine, term, &leaves), Formula::new(table, *variables)];
             both.into_iter().min_by_key(|formula| formula.gates.len()).expect("there are two")
@@ -54,11 +61,12 @@ pub fn parts(machine: &Machine, most: usize) -> Option<(Vec<Part>, Vec<Formula>)
         }
         parts.push(Part {
             signal: own as u32,
-            formula,
+            function,
             leaves: leaves.into_iter().map(signal).collect(),
         });
     }
-    Some((parts, formulas.into_values().collect()))
+    let functions = formulas.into_iter().map(|((_, table), formula)| Function { formula, table });
+    Some((parts, functions.collect()))
 }
 
 /// In how many rows a leaf decides the result, and in how many both are true.
@@ -83,6 +91,7 @@ fn variable(leaf: usize, word: usize) -> u64 {
 
 #[derive(Default)]
 struct Finder {
+    readers: Vec<u32>,
     /// The gates between the last cut and its term, in rising order.
     inner: Vec<usize>,
     /// For those and the leaves, a number from 1.
@@ -91,7 +100,7 @@ struct Finder {
 }
 
 impl Finder {
-    /// The variables under `term` if they are few, and otherwise the operands of its gate.
+    /// The variables under `term` if they are few, and otherwise some gates just below it.
     fn cut(&mut self, machine: &Machine, term: Term) -> Vec<usize> {
         let (mut leaves, mut unseen) = (Vec::new(), vec![term.index()]);
         self.inner.clear();
@@ -109,17 +118,24 @@ impl Finder {
             }
             unseen.extend(operands.iter().map(|operand| operand.index()));
             if leaves.len() > MOST_LEAVES || self.inner.len() > MOST_GATES {
-                self.inner = vec![term.index()];
-                return machine.gates[term.index()]
-                    .operands()
-                    .iter()
-                    .map(|it| it.index())
-                    .unique()
-                    .collect();
+                return self.cut_near(machine, term);
             }
         }
         self.inner.sort_unstable();
         leaves
+    }
+
+    /// The operands of a gate, or a stretch of a chain of ANDs that nothing else reads.
+    fn cut_near(&mut self, machine: &Machine, term: Term) -> Vec<usize> {
+        let is_and = |gate: usize| matches!(machine.gates[gate], Gate::And(_));
+        let is_link = |gate| is_and(term.index()) && is_and(gate) && self.readers[gate] == 1;
+        let mut cone = Cone::new(&machine.gates, &[term]);
+        cone.open(term.index() as u32);
+        while let Some((leaf, ..=MOST_VARIABLES)) = cone.cheapest_leaf(|it| is_link(it as usize)) {
+            cone.open(leaf);
+        }
+        self.inner = cone.inner.into_iter().map(|gate| gate as usize).collect();
+        cone.leaves.into_iter().map(|gate| gate as usize).collect()
     }
 
     fn formula(&mut self, machine: &Machine, term: Term, leaves: &[usize]) -> Formula {

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::Program;
 use super::gather::{Block, Gather, LANES, WORDS, load, store};
-use super::groups::{self, Part};
+use super::groups::{self, Function, Part};
 use crate::engine::fast::machine::Machine;
 use crate::logic::{Formula, Gate, Term};
 
@@ -17,21 +17,46 @@ const MOST_LANES: usize = 16 * LANES;
 /// Parts are told apart by what they read, and then by what that reads, at most so many times.
 const MOST_ROUNDS: usize = 4;
 
-/// Each formula makes at least one group, and a machine with more has little to gain.
-const MOST_FORMULAS: usize = 256;
+/// Each function makes at least one group, and a machine with more has little to gain.
+const MOST_FUNCTIONS: usize = 256;
 
 /// Like parts. All its numbers count blocks of the memory.
 struct Group {
-    formula: Formula,
-    /// What to gather for each leaf.
-    leaves: Vec<Gather>,
-    blocks: usize,
+    work: Work,
     result: usize,
+}
+
+enum Work {
+    /// It has what to gather for each leaf.
+    Vectors { formula: Formula, leaves: Vec<Gather>, blocks: usize },
+    /// A few parts are quicker one by one. It has the bits that each reads, from the last of all.
+    Singly { table: SmallVec<[u64; 1]>, width: usize, sources: Vec<u32> },
+}
+
+impl Work {
+    /// The cheaper way, and its cost in operations.
+    fn new(function: &Function, parts: &[&Part], places: &[u32]) -> (Self, usize) {
+        let (width, blocks) = (parts[0].leaves.len(), parts.len().div_ceil(LANES));
+        let sources = |leaf: usize| {
+            parts.iter().map(|part| places[part.leaves[leaf] as usize] as usize).collect_vec()
+        };
+        let leaves = (0..width).map(|leaf| Gather::new(&sources(leaf))).collect_vec();
+        let gathering = leaves.iter().map(Gather::cost).sum::<usize>();
+        let cost = function.formula.gates.len() * (2 + blocks) / 2 + gathering;
+        let singly = 1 + parts.len() * (width + 2) / 3;
+        if singly < cost && width > 0 && parts.len() <= u64::BITS as usize {
+            let leaves = parts.iter().flat_map(|part| &part.leaves).rev();
+            let sources = leaves.map(|&leaf| places[leaf as usize]).collect();
+            return (Self::Singly { table: function.table.clone(), width, sources }, singly);
+        }
+        (Self::Vectors { formula: function.formula.clone(), leaves, blocks }, cost)
+    }
 }
 
 /// `None` if the machine is not regular.
 pub fn packed(machine: &Machine) -> Option<Program> {
-    let (parts, formulas) = groups::parts(machine, MOST_FORMULAS)?;
+    let most = MOST_FUNCTIONS.min(24 + machine.gates.len() / 32);
+    let (parts, functions) = groups::parts(machine, most)?;
     let (mut levels, variables) =
         (vec![0; machine.variable_count() + machine.gates.len()], machine.variable_count());
     for part in parts.iter().rev().filter(|part| part.signal as usize >= variables) {
@@ -45,9 +70,12 @@ pub fn packed(machine: &Machine) -> Option<Program> {
         for part in &parts {
             let read: SmallVec<[u32; 12]> =
                 part.leaves.iter().map(|&it| colours[it as usize]).collect();
-            alike.entry((levels[part.signal as usize], part.formula, read)).or_default().push(part);
+            alike
+                .entry((levels[part.signal as usize], part.function, read))
+                .or_default()
+                .push(part);
         }
-        if alike.len() > 16 * MOST_FORMULAS {
+        if alike.len() > 16 * MOST_FUNCTIONS {
             break;
         }
         alike.sort_by_key(|(level, ..), _| *level);
@@ -57,7 +85,7 @@ pub fn packed(machine: &Machine) -> Option<Program> {
         }
         let groups = alike.values().flat_map(|parts| parts.chunks(MOST_LANES)).collect_vec();
         let most = best.as_ref().map_or(parts.len() + 64, |&(cost, _)| cost);
-        best = lay_out(machine, &groups, &formulas, most).or(best);
+        best = lay_out(machine, &groups, &functions, most).or(best);
     }
     best.map(|(_, program)| program)
 }
@@ -67,7 +95,7 @@ pub fn packed(machine: &Machine) -> Option<Program> {
 fn lay_out(
     machine: &Machine,
     groups: &[&[&Part]],
-    formulas: &[Formula],
+    functions: &[Function],
     most: usize,
 ) -> Option<(usize, Program)> {
     let (outputs, variables) = (machine.outputs.len(), machine.variable_count());
@@ -93,22 +121,17 @@ fn lay_out(
 
     let (mut cost, mut working, mut laid_out) = (0, 0, Vec::new());
     for parts in groups {
-        let (formula, blocks) =
-            (formulas[parts[0].formula as usize].clone(), parts.len().div_ceil(LANES));
-        let sources = |leaf: usize| {
-            parts.iter().map(|part| places[part.leaves[leaf] as usize] as usize).collect_vec()
-        };
-        let leaves =
-            (0..parts[0].leaves.len()).map(|leaf| Gather::new(&sources(leaf))).collect_vec();
-        cost += formula.gates.len() * (2 + blocks) / 2;
-        cost += leaves.iter().map(Gather::cost).sum::<usize>();
+        let (work, operations) = Work::new(&functions[parts[0].function as usize], parts, &places);
+        cost += operations;
         if cost >= most {
             return None;
         }
-        working = working.max(formula.gates.len() * blocks);
+        if let Work::Vectors { formula, blocks, .. } = &work {
+            working = working.max(formula.gates.len() * blocks);
+        }
         let result = places[parts[0].signal as usize] as usize / LANES
             + if is_output(&parts) { next } else { 0 };
-        laid_out.push(Group { formula, leaves, blocks, result });
+        laid_out.push(Group { work, result });
     }
     places.truncate(variables);
     // A gather may read one block past the last that it needs.
@@ -130,28 +153,50 @@ fn lay_out(
 
 #[multiversion::multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn evaluate(groups: &[Group], (signals, working): (&mut [u8], &mut [u8])) {
-    let working: &mut [Block] = working.as_chunks_mut().0;
-    for Group { formula, leaves, blocks, result } in groups {
-        for (index, gate) in formula.gates.iter().enumerate() {
-            let (earlier, rest) = working.split_at_mut(index * blocks);
-            let operand =
-                |term: Term| (&earlier[term.index() * blocks..][..*blocks], term.apply(0u64));
-            let out = &mut rest[..*blocks];
-            match *gate {
-                Gate::Source(leaf) => leaves[leaf.index()].run(signals, out),
-                Gate::And([a, b]) => apply(out, [operand(a), operand(b)], |[a, b]| a & b),
-                Gate::Xor([a, b]) => apply(out, [operand(a), operand(b)], |[a, b]| a ^ b),
-                Gate::Mux([c, a, b]) => {
-                    apply(out, [operand(c), operand(a), operand(b)], |[c, a, b]| c & a | !c & b)
-                }
-                Gate::False | Gate::Coil(_) => {}
+    for Group { work, result } in groups {
+        match work {
+            Work::Vectors { formula, leaves, blocks } => {
+                let last = in_vectors(formula, leaves, *blocks, signals, working.as_chunks_mut().0);
+                let out = &mut signals.as_chunks_mut().0[*result..][..*blocks];
+                let is_constant = formula.result.is_constant();
+                apply(out, [last], |[bits]| if is_constant { last.1 } else { bits });
+            }
+            Work::Singly { table, width, sources } => {
+                let bit = |source: u32| signals[source as usize / 8] >> (source % 8) & 1;
+                let bits = sources.chunks_exact(*width).fold(0, |bits, sources| {
+                    let row = sources.iter().fold(0, |row, &it| 2 * row + usize::from(bit(it)));
+                    bits << 1 | table[row / 64] >> (row % 64) & 1
+                });
+                signals.as_chunks_mut().0[result * WORDS] = bits.to_le_bytes();
             }
         }
-        let out = &mut signals.as_chunks_mut().0[*result..][..*blocks];
-        let last =
-            (&working[formula.result.index() * blocks..][..*blocks], formula.result.apply(0u64));
-        apply(out, [last], |[bits]| if formula.result.is_constant() { last.1 } else { bits });
     }
+}
+
+/// Gives the formula's last gate, and the bits of it to turn over.
+#[inline(always)]
+fn in_vectors<'a>(
+    formula: &Formula,
+    leaves: &[Gather],
+    blocks: usize,
+    signals: &[u8],
+    working: &'a mut [Block],
+) -> (&'a [Block], u64) {
+    for (index, gate) in formula.gates.iter().enumerate() {
+        let (earlier, rest) = working.split_at_mut(index * blocks);
+        let operand = |term: Term| (&earlier[term.index() * blocks..][..blocks], term.apply(0u64));
+        let out = &mut rest[..blocks];
+        match *gate {
+            Gate::Source(leaf) => leaves[leaf.index()].run(signals, out),
+            Gate::And([a, b]) => apply(out, [operand(a), operand(b)], |[a, b]| a & b),
+            Gate::Xor([a, b]) => apply(out, [operand(a), operand(b)], |[a, b]| a ^ b),
+            Gate::Mux([c, a, b]) => {
+                apply(out, [operand(c), operand(a), operand(b)], |[c, a, b]| c & a | !c & b)
+            }
+            Gate::False | Gate::Coil(_) => {}
+        }
+    }
+    (&working[formula.result.index() * blocks..][..blocks], formula.result.apply(0u64))
 }
 
 /// Each operand comes with the bits to turn over.
