@@ -9,7 +9,7 @@ use crate::disk::{self, Disk};
 use crate::failure::{Failure, Outcome};
 use crate::options::LimitOptions;
 
-/// Report every error and warning
+/// Report errors and warnings
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Circuits, and folders of sources and boards
