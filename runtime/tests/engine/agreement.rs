@@ -39,6 +39,14 @@ fn clocked_machines() {
 }
 
 #[test]
+fn datapaths() {
+    check(45, |maker| {
+        let size = (maker.random.random_range(5..13), maker.random.random_range(1..5));
+        maker.datapath(size.0, size.1);
+    });
+}
+
+#[test]
 fn counters() {
     check(60, |maker| {
         let bits = maker.random.random_range(1..14);

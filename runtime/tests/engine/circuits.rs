@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rand::RngExt;
-use rand::seq::IndexedRandom;
+use rand::seq::{IndexedRandom, SliceRandom};
 use relayc_runtime::{Circuit, Clock, Contact, Diode, Pattern, Segment};
 
 use crate::Random;
 
 const POWER: Segment = Segment::POWER;
+
+/// The table that gives its third input while the first is on, and else the second.
+const CHOICE: u64 = 0b1110_0100;
 
 pub struct Maker<'r> {
     pub random: &'r mut Random,
@@ -145,6 +148,58 @@ impl<'r> Maker<'r> {
             let data = (*known.choose(self.random).unwrap(), self.random.random());
             self.flip_flop(clock, data, register);
         }
+    }
+
+    /// Registers with an enable, each fed by a tree of multiplexers, masks and random gates.
+    pub fn datapath(&mut self, width: usize, depth: u64) {
+        let clock = self.signals(1)[0];
+        self.clock(clock, [(false, depth + 3), (true, 2)]);
+        let noise = self.signals(width);
+        let feedback = self.word(noise[0], [&noise[1..2]; 2], 0b1001_1001)[0];
+        for (&data, &q) in noise[1..].iter().chain([&feedback]).zip(&noise) {
+            self.flip_flop(clock, (data, true), q);
+        }
+        let mut words = vec![self.signals(width), self.signals(width), noise.clone()];
+        for register in words[..2].to_vec() {
+            let (data, enable) = (self.tree(&mut words, &noise, depth), self.any_of(&noise));
+            for (data, &q) in self.word(enable, [&register, &data], CHOICE).iter().zip(&register) {
+                self.flip_flop(clock, (*data, true), q);
+            }
+        }
+    }
+
+    /// Some of its branches join the `words`, to be used again.
+    fn tree(
+        &mut self,
+        words: &mut Vec<Vec<Segment>>,
+        noise: &[Segment],
+        depth: u64,
+    ) -> Vec<Segment> {
+        if depth == 0 {
+            let mut word = words.choose(self.random).unwrap().clone();
+            word.shuffle(self.random);
+            return word;
+        }
+        let depths = [depth - 1, self.random.random_range(0..depth)];
+        let [a, b] = depths.map(|depth| self.tree(words, noise, depth));
+        let control = if self.random.random_bool(0.8) { self.any_of(noise) } else { b[0] };
+        let tables = [CHOICE, CHOICE, CHOICE, 0b1000_1000, self.random.random()];
+        let table = *tables.choose(self.random).unwrap();
+        let word = self.word(control, [&a, &b], table);
+        words.extend(self.random.random_bool(0.1).then(|| word.clone()));
+        word
+    }
+
+    fn word(&mut self, control: Segment, [a, b]: [&[Segment]; 2], table: u64) -> Vec<Segment> {
+        let word = self.signals(a.len());
+        for (bit, &output) in word.iter().enumerate() {
+            self.function(&[control, a[bit], b[bit]], table, output);
+        }
+        word
+    }
+
+    fn any_of(&mut self, segments: &[Segment]) -> Segment {
+        *segments.choose(self.random).unwrap()
     }
 
     pub fn ripple_counter(&mut self, bits: usize) {

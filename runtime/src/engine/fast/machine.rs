@@ -108,7 +108,7 @@ impl Machine {
 pub enum StepperKind {
     /// Looks only at what changes.
     Events,
-    /// Works out everything, a truth table at a time.
+    /// Works out all that can matter, a truth table at a time.
     Sweep,
     /// Works out everything, with like gates side by side in vectors.
     Packed,

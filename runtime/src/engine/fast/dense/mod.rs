@@ -1,7 +1,5 @@
-//! Working out a whole machine in every step, with no branch on any value. That wins where much of
-//! it changes.
+//! Working out a machine afresh in every step, whatever has changed. That wins where much does.
 
-mod cuts;
 mod gather;
 mod groups;
 mod packed;
@@ -81,8 +79,12 @@ impl Program {
 impl Stepper for Dense {
     fn put(&mut self, variable: usize, on: bool) {
         let place = self.program.places[variable] as usize;
-        let byte = &mut self.memory[place / 8];
-        *byte = *byte & !(1 << (place % 8)) | u8::from(on) << (place % 8);
+        // An output that holds is passed over, so its next value has to be there already.
+        let next = (variable < self.outputs).then_some(self.program.next);
+        for start in [0].into_iter().chain(next) {
+            let byte = &mut self.memory[start + place / 8];
+            *byte = *byte & !(1 << (place % 8)) | u8::from(on) << (place % 8);
+        }
     }
 
     fn get(&self, output: usize) -> bool {

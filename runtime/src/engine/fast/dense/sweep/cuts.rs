@@ -17,16 +17,16 @@ const LEVEL_COST: f32 = 2.0;
 const CUTS_KEPT: usize = 3;
 const ROUNDS: usize = 2;
 
-/// Each gate's best cut, and how many tables, outputs and addresses then read the gate.
-pub fn best_cuts(machine: &Machine) -> (Vec<Cut>, Vec<u32>) {
+/// Each gate's best cut, and how many tables, outputs, addresses and tests then read the gate.
+pub fn best_cuts(machine: &Machine, is_tested: &[bool]) -> (Vec<Cut>, Vec<u32>) {
     let mut shares = machine.reader_counts().into_iter().map(|it| it.max(1) as f32).collect_vec();
     for _ in 1..ROUNDS {
-        let (_, readers) = choose(machine, &shares);
+        let (_, readers) = choose(machine, is_tested, &shares);
         for (share, readers) in shares.iter_mut().zip(readers) {
             *share = (*share + 2.0 * readers.max(1) as f32) / 3.0;
         }
     }
-    choose(machine, &shares)
+    choose(machine, is_tested, &shares)
 }
 
 #[derive(Clone, Copy, Default)]
@@ -35,7 +35,7 @@ struct Cost {
     levels: f32,
 }
 
-fn choose(machine: &Machine, shares: &[f32]) -> (Vec<Cut>, Vec<u32>) {
+fn choose(machine: &Machine, is_tested: &[bool], shares: &[f32]) -> (Vec<Cut>, Vec<u32>) {
     // A gate's last cut is itself.
     let (mut cuts, mut costs) = (Vec::<SmallVec<[Cut; CUTS_KEPT + 1]>>::new(), Vec::<Cost>::new());
     for (index, gate) in machine.gates.iter().enumerate() {
@@ -58,7 +58,7 @@ fn choose(machine: &Machine, shares: &[f32]) -> (Vec<Cut>, Vec<u32>) {
         cuts.push(kept.chain([smallvec![index as u32]]).collect());
     }
     let best = cuts.into_iter().map(|mut cuts| cuts.swap_remove(0)).collect_vec();
-    let mut readers = vec![0; best.len()];
+    let mut readers = is_tested.iter().copied().map(u32::from).collect_vec();
     let addresses = machine.ports.reads.iter().flat_map(|read| &read.address);
     machine.outputs.iter().chain(addresses).for_each(|term| readers[term.index()] += 1);
     for gate in (0..best.len()).rev().filter(|&gate| !machine.gates[gate].operands().is_empty()) {
