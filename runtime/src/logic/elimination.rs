@@ -128,7 +128,10 @@ impl<'a> Eliminator<'a> {
 
     /// Takes nodes out until none is left, or the budget is spent.
     fn eliminate(&mut self, mut budget: usize, segments: &[Segment]) -> bool {
-        while let Some(node) = self.mesh.next() {
+        // Contacts in series to a bus go first, so that the bits of a word share their product.
+        let mut nodes = (0..segments.len() as u32).rev();
+        while let Some(node) = nodes.find(|&it| self.mesh.is_joint(it)).or_else(|| self.mesh.next())
+        {
             let start = self.neighbours.len();
             self.neighbours.extend(self.mesh.neighbours(node));
             let neighbours = &self.neighbours[start..];

@@ -124,6 +124,13 @@ impl Mesh {
         self.lowest_rank = self.lowest_rank.min(rank);
     }
 
+    /// Whether `node` only joins two links, and one of them ends at a hub such as a bus.
+    pub fn is_joint(&self, node: u32) -> bool {
+        let Node { feed, degree, removed, .. } = self.nodes[node as usize];
+        let is_hub = |it: Neighbour| self.nodes[it.node as usize].listed > Self::SHORT_LIST;
+        !removed && feed == Term::FALSE && degree == 2 && self.neighbours(node).any(is_hub)
+    }
+
     /// The node that is cheapest to take out.
     pub fn next(&mut self) -> Option<u32> {
         loop {
