@@ -160,7 +160,7 @@ impl<'r> Maker<'r> {
             self.flip_flop(clock, (data, true), q);
         }
         let mut words = vec![self.signals(width), self.signals(width), noise.clone()];
-        for register in words[..2].to_vec() {
+        for register in [words[0].clone(), words[1].clone()] {
             let (data, enable) = (self.tree(&mut words, &noise, depth), self.any_of(&noise));
             for (data, &q) in self.word(enable, [&register, &data], CHOICE).iter().zip(&register) {
                 self.flip_flop(clock, (*data, true), q);
