@@ -6,7 +6,6 @@ use std::path::{Component, Path, PathBuf};
 use std::process::Output;
 use std::sync::{Arc, OnceLock};
 
-use itertools::Itertools;
 use relayc_runtime::{Name, Place};
 
 use crate::import::Synthesis;
@@ -53,8 +52,11 @@ impl Files for MemoryFiles {
 /// Reads UTF-8, or what a byte-order mark says. Bytes that are neither become U+FFFD.
 /// A lone carriage return becomes a line feed, the one line end that all parsers know.
 pub fn decode_text(bytes: &[u8]) -> Arc<str> {
-    let text = encoding_rs::UTF_8.decode(bytes).0;
-    text.split("\r\n").map(|lines| lines.replace('\r', "\n")).join("\r\n").into()
+    let mut text = encoding_rs::UTF_8.decode(bytes).0;
+    let returns = text.match_indices('\r').map(|(at, _)| at);
+    let lone: Vec<_> = returns.filter(|&at| !text[at..].starts_with("\r\n")).collect();
+    lone.into_iter().for_each(|at| text.to_mut().replace_range(at..=at, "\n"));
+    text.into()
 }
 
 /// Every text that a [`Place`] can point into.
