@@ -119,9 +119,7 @@ impl Engine for Stepper {
             match stop {
                 _ if self.hazard.is_some() => return true,
                 Stop::AtChange if has_changed => return true,
-                Stop::WhenSettled if self.is_quiet() && self.mechanisms.next_due().is_none() => {
-                    return true;
-                }
+                Stop::WhenSettled if self.has_settled() => return true,
                 _ => self.skip(end),
             }
         }

@@ -25,6 +25,7 @@ mod armatures;
 mod blame;
 mod engine;
 mod mechanisms;
+mod model;
 mod network;
 mod stepper;
 
@@ -37,6 +38,7 @@ use rand_xoshiro::{SplitMix64, Xoshiro256StarStar};
 use crate::machine::{Machine, Part};
 use armatures::Layout;
 pub use blame::{Blame, blame};
+pub use model::Stepping;
 pub use stepper::Stepper;
 
 /// Enough for a choice of delays, and few enough that a relay's past fits in a byte.

@@ -137,6 +137,11 @@ impl Stepper {
         self.moving.iter().all(Vec::is_empty)
     }
 
+    /// Whether only a clock or an input can change anything.
+    pub fn has_settled(&self) -> bool {
+        self.is_quiet() && self.mechanisms.next_due().is_none()
+    }
+
     /// What has been set or preset waits for the step of a tick.
     pub fn run_step(&mut self) {
         if self.now % TICK == 1 {
@@ -169,9 +174,10 @@ impl Stepper {
         self.now += 1;
         self.stale.extend(&self.changed);
         while let Some(segment) = self.stale.pop() {
-            if !self.layout.moved_by[segment.index()].is_empty() {
-                let level = self.level(segment);
-                self.stir(segment, |armature| armature.drive = level);
+            if let Some(&first) = self.layout.moved_by[segment.index()].first()
+                && self.level(segment) != self.armatures[first as usize].drive
+            {
+                self.stir(segment, |armature| armature.drive ^= true);
             }
         }
     }

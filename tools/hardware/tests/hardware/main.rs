@@ -8,6 +8,7 @@ mod compile;
 #[path = "../../../../compiler/tests/common/meshes.rs"]
 mod meshes;
 
+mod any_times;
 mod jitter;
 mod machines;
 mod read_back;
