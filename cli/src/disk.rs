@@ -10,6 +10,7 @@ use std::sync::Mutex;
 use itertools::Itertools;
 use relayc_compiler::{Compiler, Files, error, listed};
 use relayc_exchange::{Synthesis, Synthesizer};
+use relayc_runtime::wave::WaveFormat;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::failure::{Outcome, usage};
@@ -157,6 +158,9 @@ pub fn find_files(paths: &[PathBuf], endings: &[&str]) -> Outcome<Vec<PathBuf>> 
     let disk = Disk::default();
     Ok(files.into_iter().unique_by(|file| disk.identity(file)).collect())
 }
+
+pub const WAVE_FORMS: [(&str, WaveFormat); 2] =
+    [("vcd", WaveFormat::Vcd), ("fst", WaveFormat::Fst)];
 
 /// The one of `forms` that the ending of an output file asks for.
 pub fn form_of<Form: Copy>(output: &Path, forms: &[(&str, Form)]) -> Outcome<Form> {

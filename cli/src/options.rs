@@ -102,8 +102,12 @@ pub struct ProofOptions {
 }
 
 impl ProofOptions {
+    pub fn time(&self) -> Duration {
+        Duration::from_secs(self.max_seconds.into())
+    }
+
     pub fn deadline(&self) -> Instant {
-        Instant::now() + Duration::from_secs(self.max_seconds.into())
+        Instant::now() + self.time()
     }
 
     /// Prints a verdict in the format that was asked for.

@@ -12,6 +12,7 @@ mod limits;
 mod timing;
 mod warnings;
 
+mod promise;
 mod session;
 mod standard;
 pub mod value;
@@ -35,12 +36,12 @@ mod compiler;
 
 pub use compiler::{Compiler, outermost};
 pub use constants::Constants;
-pub use elaborate::{Aspect, Reading, Spec, Term};
 pub use files::{Files, MemoryFiles, has_ending, is_source};
 pub use format::{Format, Imported, Input, translated_from};
 pub use limits::{Limits, out_of_memory};
 pub use lint::presets::erased_preset;
 pub use modules::{Definition, FileScope, ModuleId};
+pub use promise::{Aspect, Claim, Reading, Spec, Term};
 pub use relayc_syntax::{
     self as syntax, Diagnostic, Diagnostics, Failure, Fault, Outcome, Reported, Severity, Source,
     Sources, decode_text, diagnostics, error, listed, plural, warning,

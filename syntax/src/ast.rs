@@ -154,6 +154,7 @@ pub enum StatementKind {
     If(Box<If<Statement>>),
     Assert(Box<Assert>),
     Spec(Box<Spec>),
+    Claim(ClaimKind, Box<Expr>),
     /// What did not parse. The error has been reported.
     Error,
 }
@@ -251,6 +252,17 @@ pub struct Spec {
     pub equation: Expr,
     pub delay: Expr,
     pub premise: Option<Expr>,
+}
+
+/// What a statement says of all the runs from power-on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ClaimKind {
+    /// `assume E;`
+    Assume,
+    /// `spec always E;`
+    Always,
+    /// `spec reachable E;`
+    Reachable,
 }
 
 #[derive(Clone, Debug)]
@@ -362,6 +374,7 @@ impl Statement {
                 choice.branches.iter().map(|(condition, _)| condition).for_each(visit)
             }
             StatementKind::Assert(assert) => visit(&assert.condition),
+            StatementKind::Claim(_, condition) => visit(condition),
             StatementKind::Spec(spec) => {
                 [&spec.equation, &spec.delay].into_iter().chain(&spec.premise).for_each(visit)
             }

@@ -22,8 +22,10 @@ pub enum Kind {
     // Up to `Name`, the words have their meaning only where no name could stand.
     #[token("after")] After,
     #[token("allow")] Allow,
+    #[token("always")] Always,
     #[token("as")] As,
     #[token("assert")] Assert,
+    #[token("assume")] Assume,
     #[token("cable")] Cable,
     #[token("chip")] Chip,
     #[token("clock")] Clock,
@@ -36,6 +38,7 @@ pub enum Kind {
     #[token("preset")] Preset,
     #[token("print")] Print,
     #[token("pulse")] Pulse,
+    #[token("reachable")] Reachable,
     #[token("relay")] Relay,
     #[token("repeat")] Repeat,
     #[token("set")] Set,

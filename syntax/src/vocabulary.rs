@@ -19,7 +19,7 @@ pub const BUILT_IN: [&str; 4] = [POWER, TRUE, FALSE, BLANK];
 /// Each takes one argument.
 pub const FUNCTIONS: [&str; 6] = ["all", "any", "clog2", "len", "load", "random"];
 /// They speak of a whole run, and have no value in any one tick.
-pub const SPEC_FUNCTIONS: [&str; 2] = ["driven", "past"];
+pub const SPEC_FUNCTIONS: [&str; 3] = ["driven", "held", "past"];
 
 /// Whether a function makes contacts of wires. The others are worked out at compile time.
 pub fn is_reduction(function: &str) -> bool {
@@ -118,7 +118,7 @@ const KEYWORDS: [(&str, &[Setting]); 11] = [
     ("wire relay lamp clock", &[Setting::Chip]),
     ("preset let", &[Setting::Chip, Setting::Test]),
     ("assert", &[Setting::File, Setting::Chip]),
-    ("spec after", &[Setting::Chip]),
+    ("spec after always reachable assume", &[Setting::Chip]),
     ("set tick settle pulse until within expect repeat period table print", &[Setting::Test]),
     ("for if else", &[Setting::Chip, Setting::Test]),
     ("in out inout", &[Setting::Ports]),

@@ -8,7 +8,7 @@ use relayc_verify::Names;
 use relayc_verify::prove::{self, Comparison, Memory, OneWay, Pairing, Witness};
 use serde_json::json;
 
-use super::prove::{equations, hazard_lines, hazard_object, hexadecimal};
+use super::prove::report::{equations, hazard_lines, hazard_object, hexadecimal};
 use crate::disk::Disk;
 use crate::failure::{Failure, Outcome, usage};
 use crate::options::{LimitOptions, ProofOptions};

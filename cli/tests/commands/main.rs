@@ -19,6 +19,7 @@ mod lists;
 mod mechanisms;
 mod memory;
 mod outputs;
+mod proofs;
 #[cfg(unix)]
 mod replacing;
 mod run;

@@ -17,8 +17,8 @@ use crate::lint::{bypassed, ground, presets, unpowered};
 use crate::modules::{FileScope, ItemId, Modules};
 use crate::stored::BuiltNetlist;
 use crate::{
-    Fault, Files, Format, ModuleId, Reported, Session, Spec, TestPlan, Timing, out_of_memory,
-    syntax,
+    Claim, Fault, Files, Format, ModuleId, Reported, Session, Spec, TestPlan, Timing,
+    out_of_memory, syntax,
 };
 
 /// Each file is read once, and each chip is built once for each list of arguments.
@@ -155,9 +155,14 @@ impl<'f> Compiler<'f> {
         TestPlan::new(self.scope(module), chip, test)
     }
 
-    /// The promises that `chip` itself makes, over its own wires.
+    /// The specs with `after` that `chip` itself has, over its own wires.
     pub fn specs(&self, chip: &Chip) -> &[Spec] {
         self.chips.about(chip).map_or(&[], |built| &built.specs)
+    }
+
+    /// Its other specs, and its assumptions.
+    pub fn claims(&self, chip: &Chip) -> &[Arc<Claim>] {
+        self.chips.about(chip).map_or(&[], |built| &built.claims)
     }
 
     /// How fast `chip` can be driven, if it was imported from gates.

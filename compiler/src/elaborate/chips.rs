@@ -8,9 +8,10 @@ use relayc_syntax::ast::{ChipName, ExprKind, ItemKind};
 use relayc_syntax::with_stack;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Spec, elaborate, text};
+use super::{elaborate, text};
 use crate::modules::{Definition, FileScope, ItemId};
 use crate::value::{self, Failure, Outcome, Value};
+use crate::{Claim, Spec};
 use crate::{Fault, Limits, Reported, Sources, error};
 
 /// What a chip of its own costs, so that a recursion that makes new ones runs out of steps before
@@ -39,6 +40,7 @@ pub(crate) struct Built {
     /// Wires that an integer holds at 0.
     pub tied: Vec<Wire>,
     pub specs: Vec<Spec>,
+    pub claims: Vec<Arc<Claim>>,
     /// It has no errors, and neither has any chip inside it.
     pub sound: bool,
 }
@@ -53,7 +55,7 @@ impl Built {
     pub(super) fn of(chip: Arc<Chip>) -> Self {
         let inputs = chip.ports().filter(|(_, port)| port.kind == SignalKind::In);
         let inputs = inputs.map(|(name, _)| name).collect();
-        Self { chip, inputs, tied: Vec::new(), specs: Vec::new(), sound: true }
+        Self { chip, inputs, tied: Vec::new(), specs: Vec::new(), claims: Vec::new(), sound: true }
     }
 }
 

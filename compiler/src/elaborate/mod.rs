@@ -35,7 +35,6 @@ use walk::Pass;
 pub(crate) use chips::{Built, Chips};
 pub(crate) use clock::clock_pattern;
 pub(crate) use links::supply_on_ground;
-pub use spec::{Aspect, Reading, Spec, Term};
 
 /// The state of building one chip.
 struct Elaborator<'a, 'f> {
@@ -52,7 +51,8 @@ struct Elaborator<'a, 'f> {
     tied: Vec<Wire>,
     /// The chip's own latching relays, each with the place of its declaration.
     latches: FxHashMap<Wire, Place>,
-    specs: Vec<Spec>,
+    specs: Vec<crate::Spec>,
+    claims: Vec<std::sync::Arc<crate::Claim>>,
     /// Names whose declaration failed. Their uses are not errors of their own.
     broken_names: FxHashSet<Name>,
     /// Statements that failed, by their start. Later turns of a loop pass over them.
@@ -85,6 +85,7 @@ fn elaborate(
         tied: Vec::new(),
         latches: FxHashMap::default(),
         specs: Vec::new(),
+        claims: Vec::new(),
         broken_names: FxHashSet::default(),
         broken_statements: FxHashSet::default(),
     };
@@ -97,13 +98,14 @@ fn elaborate(
     this.walk(&chip.body, Pass::Declare);
     this.declare_aliases();
     this.walk(&chip.body, Pass::Connect);
-    let Elaborator { builder, tied, specs, sound, .. } = this;
+    this.assume_in_specs();
+    let Elaborator { builder, tied, specs, claims, sound, .. } = this;
     if !has_ports || file.session.budget.exhausted {
         return Err(Failure::Reported);
     }
     let finished =
         builder.finish().map_err(|cause| file.session.too_large(cause, chip.name.place))?;
-    Ok(Built { tied, specs, sound, ..Built::of(finished) })
+    Ok(Built { tied, specs, claims, sound, ..Built::of(finished) })
 }
 
 impl Elaborator<'_, '_> {

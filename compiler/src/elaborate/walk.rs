@@ -79,6 +79,9 @@ impl<'a> Elaborator<'a, '_> {
                 presets.iter().try_for_each(|it| self.preset(it))
             }
             (StatementKind::Spec(spec), Pass::Connect) => self.add_spec(spec, place),
+            (StatementKind::Claim(kind, condition), Pass::Connect) => {
+                self.add_claim(*kind, condition, place)
+            }
             (StatementKind::Error, _) => Err(Failure::Reported),
             _ => Ok(()),
         }

@@ -110,6 +110,12 @@ impl Printer<'_> {
             StatementKind::For(turns) => return self.turns(turns, Self::statement),
             StatementKind::If(choice) => return self.choice(choice, Self::statement),
             StatementKind::Assert(assert) => self.assertion(assert),
+            StatementKind::Claim(kind, condition) => {
+                if *kind != ClaimKind::Assume {
+                    self.keyword();
+                }
+                self.expr(condition);
+            }
             StatementKind::Spec(spec) => {
                 self.expr(&spec.equation);
                 self.clause("after", &spec.delay);

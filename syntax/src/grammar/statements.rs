@@ -9,8 +9,8 @@ use super::{
     semicolon, token,
 };
 use crate::ast::{
-    Argument, Assignment, Clock, Declaration, Expr, Instance, Link, LinkKind, Links, Spec,
-    StatementKind,
+    Argument, Assignment, ClaimKind, Clock, Declaration, Expr, Instance, Link, LinkKind, Links,
+    Spec, StatementKind,
 };
 use crate::lexer::Kind;
 use crate::vocabulary::FUNCTIONS;
@@ -25,6 +25,16 @@ impl<'t> Grammar<'t> {
             .then(optional(Kind::If).ignore_then(value.clone()).or_not())
             .map(|((equation, delay), premise)| Box::new(Spec { equation, delay, premise }))
             .map(StatementKind::Spec);
+        let extent = choice((
+            token(Kind::Always).to(ClaimKind::Always),
+            token(Kind::Reachable).to(ClaimKind::Reachable),
+        ));
+        let claim = token(Kind::Spec)
+            .ignore_then(extent)
+            .or(token(Kind::Assume).to(ClaimKind::Assume))
+            .then(value.clone().map(Box::new))
+            .then_ignore(semicolon().rewind())
+            .map(|(kind, condition)| StatementKind::Claim(kind, condition));
         // Wiring comes first, so that a wire may bear a keyword's name.
         let plain = choice((
             self.wiring(expressions),
@@ -34,6 +44,7 @@ impl<'t> Grammar<'t> {
             self.binding(Kind::Const, value).map(Box::new).map(StatementKind::Const),
             self.assertion(value).map(Box::new).map(StatementKind::Assert),
             spec,
+            claim,
             self.instance(expressions).map(Box::new).map(StatementKind::Instance),
             self.binding(Kind::Let, value).map(Box::new).map(StatementKind::Alias),
         ));

@@ -142,6 +142,17 @@ impl Unexpected {
             _ if first == Test && wants(For) => {
                 error.help("name the chip: `test \"title\" for Chip { ... }`")
             }
+            _ if matches!(first, Spec | Assume)
+                && line.windows(2).any(|it| matches!([it[0].kind, it[1].kind], [Minus, Greater] | [_, Gives])) =>
+            {
+                error.help("for \"if `a`, then `b`\", write `!a || b`")
+            }
+            (_, After | If) if first == Assume || first == Spec && !wants(After) => {
+                error.help("this speaks of every tick: write `!premise || …`, with `held(premise, N)` for one that must last")
+            }
+            (_, Semicolon) if first == Spec && wants(After) => {
+                error.help("write `spec always …;` for every tick from power-on, or `spec … after N;` for steady inputs")
+            }
             (Some(Minus), Greater) => error
                 .help(
                     "contacts end in `]-`, and a diode after them is a link of its own: `-[k]- ->`",
@@ -152,7 +163,7 @@ impl Unexpected {
             }
             (_, Assign)
                 if wants(CloseParenthesis)
-                    && !matches!(first, Chip | Expect | Until | If | Spec) =>
+                    && !matches!(first, Chip | Expect | Until | If | Spec | Assume) =>
             {
                 error.help("a name and its value are parted by `:`, as in `cin: 0`").fix(place, ":")
             }

@@ -1,6 +1,7 @@
 //! Answers about a finished netlist: tests, proofs, explanations, back-feed and loops.
 
 pub mod back_feed;
+pub mod chart;
 pub mod hazard;
 mod links;
 pub mod loops;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
 use relayc_compiler::{Diagnostic, image, listed};
-use relayc_runtime::wave::{Selection, WaveFormat, Waveform};
+use relayc_runtime::wave::{Selection, Waveform};
 use relayc_runtime::{Engine, Netlist, Segment};
 
 use crate::disk::{self, Disk};
@@ -81,7 +81,7 @@ impl OutputOptions {
     }
 
     fn start_wave(&self, disk: &Disk, netlist: &Netlist, path: &Path) -> Outcome<Wave> {
-        let format = disk::form_of(path, &[("vcd", WaveFormat::Vcd), ("fst", WaveFormat::Fst)])?;
+        let format = disk::form_of(path, &disk::WAVE_FORMS)?;
         let selection = Selection { depth: self.wave_depth, paths: self.wave_only.clone() };
         if let Some(unknown) = selection.unknown_path(netlist) {
             let message = format!("`--wave-only {unknown}` selects no wire");

@@ -14,7 +14,7 @@ pub(crate) fn single_argument(call: &Call, place: Place) -> Result<&Expr, Fault>
     let Ident { name, place: name_place } = call.function;
     if SPEC_FUNCTIONS.contains(&name.as_str()) {
         return Err(error!("only_in_spec", "only a spec can use `{name}`")
-            .label(name_place, "this is no part of a spec's equation or premise")
+            .label(name_place, "this is no part of a spec or an assumption")
             .help("in a test, keep the value in a variable with `let`"));
     } else if !FUNCTIONS.contains(&name.as_str()) {
         return Err(error!("unknown_function", "there is no function `{name}`")

@@ -10,21 +10,40 @@ use super::{MOST_GATES, Obstacle};
 use crate::sat::Graph;
 use crate::word::Word;
 
+/// What an equation is about.
+pub trait Subject {
+    fn read(&mut self, graph: &mut Graph, reading: &Reading) -> Vec<Bit>;
+
+    /// See [`Term::Held`].
+    fn held(&mut self, graph: &mut Graph, condition: Bit, ticks: u64, ago: u64) -> Bit;
+}
+
+/// That of a spec with `after`.
+impl<Read: Fn(&Reading) -> Vec<Bit>> Subject for &Read {
+    fn read(&mut self, _: &mut Graph, reading: &Reading) -> Vec<Bit> {
+        self(reading)
+    }
+
+    fn held(&mut self, _: &mut Graph, _: Bit, _: u64, _: u64) -> Bit {
+        unreachable!("such a spec has it spelt out")
+    }
+}
+
 /// Whether `equation` is true. It is not where a test would stop with an error, such as a division
 /// by zero or an index out of range.
 pub fn holds(
     graph: &mut Graph,
     equation: &Term,
-    read: &dyn Fn(&Reading) -> Vec<Bit>,
+    subject: &mut dyn Subject,
 ) -> Result<Bit, Obstacle> {
-    let mut encoder = Encoder { graph, read, reached: Bit::TRUE, failed: Bit::FALSE };
+    let mut encoder = Encoder { graph, subject, reached: Bit::TRUE, failed: Bit::FALSE };
     let truth = encoder.truth(equation)?;
     Ok(encoder.graph.and(truth, !encoder.failed))
 }
 
 struct Encoder<'a> {
     graph: &'a mut Graph,
-    read: &'a dyn Fn(&Reading) -> Vec<Bit>,
+    subject: &'a mut dyn Subject,
     /// Whether `&&`, `||` and `? :` let the present term be worked out at all.
     reached: Bit,
     failed: Bit,
@@ -42,7 +61,11 @@ impl Encoder<'_> {
         with_stack(|| {
             Ok(match term {
                 Term::Constant(value) => Symbolic::constant(value),
-                Term::Wires(reading) => Symbolic::bits((self.read)(reading)),
+                Term::Wires(reading) => Symbolic::bits(self.subject.read(self.graph, reading)),
+                &Term::Held { ref condition, ticks, ago } => {
+                    let condition = holds(self.graph, condition, self.subject)?;
+                    Symbolic::bits([self.subject.held(self.graph, condition, ticks, ago)])
+                }
                 Term::List(items) => Symbolic::List(
                     items.iter().map(|item| self.value(item)).collect::<Result<_, _>>()?,
                 ),

@@ -3,12 +3,12 @@
 use std::time::Instant;
 
 use relayc_compiler::Fault;
-use relayc_compiler::value::Integer;
-use relayc_runtime::{Name, Netlist};
+use relayc_runtime::{EngineKind, Netlist};
 
-use super::{Obstacle, free_ports};
+use super::Obstacle;
+use super::temporal::Monitor;
 use crate::hazard;
-use crate::safety::{self, Safety, System, Ticking};
+use crate::safety::{self, Safety, Stimulus, System, Ticking};
 
 #[derive(Clone, Debug)]
 pub enum Soundness {
@@ -24,8 +24,7 @@ pub enum Soundness {
 /// A run from power-on whose last tick has a hazard.
 #[derive(Clone, Debug)]
 pub struct Incident {
-    /// For each tick, what each `in` and `inout` port is set to.
-    pub inputs: Vec<Vec<(Name, Integer)>>,
+    pub stimulus: Stimulus,
     /// As the reference engine tells it.
     pub fault: Fault,
     /// Unless the time ran out in the search for a shorter one.
@@ -34,11 +33,18 @@ pub struct Incident {
 
 /// From power-on, with the `in` and `inout` ports free in every tick.
 pub fn find_hazard(netlist: &Netlist, deadline: Instant) -> Soundness {
+    find_hazard_under(netlist, &Monitor::default(), deadline)
+}
+
+/// The same, among the runs that keep to the assumptions of `monitor`.
+pub fn find_hazard_under(netlist: &Netlist, monitor: &Monitor, deadline: Instant) -> Soundness {
     let Some(rails) = &netlist.circuit().rails else { return Soundness::Proved };
     let mut system = System::default();
-    let ticking = match Ticking::new(&mut system, netlist, &rails.alarms()) {
+    let wanted = [&rails.alarms()[..], &monitor.segments()].concat();
+    let ticking = Ticking::new(&mut system, netlist, &wanted).map_err(Obstacle::from);
+    let ticking = match ticking.and_then(|it| monitor.attach(&mut system, &it).map(|_| it)) {
         Ok(ticking) => ticking,
-        Err(tangle) => return Soundness::Unknown { ticks: 0, obstacle: tangle.into() },
+        Err(obstacle) => return Soundness::Unknown { ticks: 0, obstacle },
     };
     let bad = system.graph.or(ticking.powered(rails.ground), ticking.powered(rails.unsure));
     let (mut stimulus, is_shortest) = match safety::check(&system, bad, deadline) {
@@ -49,18 +55,16 @@ pub fn find_hazard(netlist: &Netlist, deadline: Instant) -> Soundness {
         Safety::Reached { trace, is_shortest } => (ticking.stimulus(&trace), is_shortest),
     };
     let mut first = None;
-    stimulus.replay(netlist, |engine| {
-        if first.is_none() {
-            first = hazard::of_last_tick(netlist, engine).map(|fault| (fault, engine.ticks()));
-        }
-    });
+    stimulus.replay(
+        netlist,
+        EngineKind::Reference.start(netlist.circuit(), &[]).as_mut(),
+        |engine| {
+            if first.is_none() {
+                first = hazard::of_last_tick(netlist, engine).map(|fault| (fault, engine.ticks()));
+            }
+        },
+    );
     let (fault, ticks) = first.expect("the reference engine agrees with the formulas");
     stimulus.0.truncate(ticks as usize);
-    let inputs = stimulus.0.iter().map(|set| {
-        let is_set = |wire| set.binary_search(&wire).is_ok();
-        free_ports(netlist)
-            .map(|(name, it)| (name, Integer::from_bits(it.iter().map(is_set))))
-            .collect()
-    });
-    Soundness::Refuted(Incident { inputs: inputs.collect(), fault, is_shortest })
+    Soundness::Refuted(Incident { stimulus, fault, is_shortest })
 }

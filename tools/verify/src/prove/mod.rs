@@ -9,6 +9,7 @@ mod ports;
 mod promises;
 mod starts;
 mod symbolic;
+pub mod temporal;
 mod test_text;
 mod warnings;
 
@@ -19,7 +20,7 @@ use itertools::Itertools;
 use relayc_compiler::value::Integer;
 use relayc_compiler::{Aspect, Reading, Spec};
 use relayc_runtime::logic::{Term, TooTangled};
-use relayc_runtime::{Bus, Name, Netlist, Segment, SignalKind, Wire, memory};
+use relayc_runtime::{Bus, Engine, EngineKind, Name, Netlist, Segment, SignalKind, Wire, memory};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sat::{self, Answer, Formula, Graph};
@@ -29,9 +30,9 @@ use starts::Starts;
 use test_text::reading_text;
 
 pub use equivalence::{Comparison, Memory, Witness, compare};
-pub use hazards::{Incident, Soundness, find_hazard};
+pub use hazards::{Incident, Soundness, find_hazard, find_hazard_under};
 pub use ports::{OneWay, Pairing, Port};
-pub use promises::{grounded_tops, outer_chips, promising_chips};
+pub use promises::{has_ground, outer_chips, promising_chips};
 pub use warnings::hazard_warnings;
 
 pub const MOST_GATES: usize = 4_000_000;
@@ -80,6 +81,17 @@ pub struct Counterexample {
     pub readings: Vec<(String, Integer)>,
     /// The wires of the ports that are set.
     driven: FxHashSet<Wire>,
+}
+
+impl Counterexample {
+    /// An engine that stands where the inputs have just been applied.
+    pub fn start(&self, netlist: &Netlist) -> Box<dyn Engine> {
+        let mut engine = EngineKind::Fast.start(netlist.circuit(), &netlist.inputs());
+        engine.run(self.tick);
+        self.coils.iter().for_each(|&(coil, level)| engine.preset(coil, level));
+        self.driven.iter().for_each(|&wire| engine.set(netlist.segment(wire), true));
+        engine
+    }
 }
 
 /// Checks a spec of the top chip, for all start states and clock phases, and for all that can be
@@ -190,14 +202,15 @@ impl<'a> Prover<'a> {
         let bits = |Reading { bus, aspect }: &Reading| {
             let bits = bus.iter().map(|wire| match *aspect {
                 Aspect::Powered { ago } => values[&(netlist.segment(wire), ago)],
-                Aspect::Driven => driven[&wire],
+                Aspect::Driven { .. } => driven[&wire],
             });
             bits.collect_vec()
         };
-        let premise = spec.premise.as_ref().map(|premise| equation::holds(graph, premise, &bits));
+        let premise =
+            spec.premise.as_ref().map(|premise| equation::holds(graph, premise, &mut &bits));
         let mut case = premise.unwrap_or(Ok(Term::TRUE))?;
         if goal == Goal::Breach {
-            let holds = equation::holds(graph, &spec.equation, &bits)?;
+            let holds = equation::holds(graph, &spec.equation, &mut &bits)?;
             case = graph.and(case, !holds);
         }
         let is_possible = starts.are_possible(graph, netlist.circuit());
@@ -220,7 +233,10 @@ impl<'a> Prover<'a> {
         });
         let number = |it: &Reading| Integer::from_bits(bits(it).into_iter().map(&value));
         let inputs = free_ports(netlist).map(|(name, wires)| {
-            (name.to_string(), number(&Reading { bus: wires.clone(), aspect: Aspect::Driven }))
+            (
+                name.to_string(),
+                number(&Reading { bus: wires.clone(), aspect: Aspect::Driven { ago: 0 } }),
+            )
         });
         let readings = readings.iter().map(|it| (reading_text(netlist, it), number(it)));
         Ok(Some(Counterexample {

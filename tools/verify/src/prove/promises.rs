@@ -34,25 +34,20 @@ pub fn outer_chips(
     Ok(chips)
 }
 
-/// Each chip with a spec, once, among `outer` and the chips inside them.
+/// Each chip with a spec or an assumption, once, among `outer` and the chips inside them.
 pub fn promising_chips(compiler: &Compiler, outer: &[Arc<Chip>]) -> Vec<Arc<Chip>> {
     let chips = with_inner_chips(outer.to_vec()).into_iter();
-    chips.filter(|chip| !compiler.specs(chip).is_empty()).collect()
+    chips
+        .filter(|chip| !compiler.specs(chip).is_empty() || !compiler.claims(chip).is_empty())
+        .collect()
 }
 
-/// Those of `outer` that have ground, and are in no other. An inner chip may be safe only as it is used.
-pub fn grounded_tops(compiler: &Compiler, outer: &[Arc<Chip>]) -> Vec<Arc<Chip>> {
-    let all = with_inner_chips(outer.to_vec());
-    let children = all.iter().flat_map(|chip| &chip.children);
-    let mut seen: FxHashSet<_> = children.map(|child| Arc::as_ptr(&child.chip)).collect();
-    let tops = outer.iter().filter(|chip| seen.insert(Arc::as_ptr(chip)));
-    let names_ground = |chip: &Chip| chip.definitions().iter().any(|it| it.ground.is_some());
+/// Whether `chip` could have a short circuit.
+pub fn has_ground(compiler: &Compiler, chip: &Chip) -> bool {
     // A board has ground even where only coils and lamps return to it, and the import leaves it out.
     let files = compiler.session.sources.names();
-    let is_board = |chip: &Chip| files.get(chip.place.file as usize).is_some_and(|it| is_kicad(it));
-    tops.filter(|chip| chip.size.loads > 0 || names_ground(chip) || is_board(chip))
-        .cloned()
-        .collect()
+    let is_board = files.get(chip.place.file as usize).is_some_and(|it| is_kicad(it));
+    chip.size.loads > 0 || is_board || chip.definitions().iter().any(|it| it.ground.is_some())
 }
 
 fn with_inner_chips(mut unvisited: Vec<Arc<Chip>>) -> Vec<Arc<Chip>> {
@@ -70,7 +65,7 @@ fn with_inner_chips(mut unvisited: Vec<Arc<Chip>>) -> Vec<Arc<Chip>> {
 fn warn_of_specs(compiler: &mut Compiler, chip: &ast::Chip) {
     let mut first = None;
     chip.body.each_statement(&mut |statement| {
-        if let StatementKind::Spec(_) = statement.kind {
+        if let StatementKind::Spec(_) | StatementKind::Claim(..) = statement.kind {
             first.get_or_insert(statement.place);
         }
     });

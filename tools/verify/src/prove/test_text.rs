@@ -11,7 +11,8 @@ use relayc_syntax::ast::Operator;
 use relayc_syntax::with_stack;
 use rustc_hash::FxHashMap;
 
-use super::{Counterexample, Incident};
+use super::{Counterexample, free_ports};
+use crate::safety::Stimulus;
 
 impl Counterexample {
     /// A test of the top chip that fails for as long as this breaks `spec`.
@@ -63,34 +64,44 @@ impl Counterexample {
         let read = |reading: &Reading| match reading.aspect {
             Aspect::Powered { ago: 0 } => wires_text(netlist, &reading.bus),
             Aspect::Powered { .. } => variables[&reading_text(netlist, reading)].clone(),
-            Aspect::Driven => {
+            Aspect::Driven { .. } => {
                 let levels = reading.bus.iter().map(|wire| self.driven.contains(&wire));
                 constant(&Value::Bits(Integer::from_bits(levels), reading.bus.width()))
             }
         };
         steps.push(format!("expect {};", text(&read, &spec.equation, 0)));
-        test_of(netlist, &steps)
+        test_of(netlist, "counterexample", &steps)
     }
 }
 
-impl Incident {
-    /// A test of the top chip that fails for as long as these inputs lead to a hazard.
-    pub fn test(&self, netlist: &Netlist) -> String {
+impl Stimulus {
+    /// A test of the top chip that sets these inputs, and then expects what it is given, over the
+    /// wires of the present.
+    pub fn test(&self, netlist: &Netlist, title: &str, expected: Option<&Term>) -> String {
         let (mut steps, mut before) = (Vec::new(), &[][..]);
-        for (ticks, inputs) in self.inputs.iter().dedup_with_count() {
-            let changed = inputs.iter().enumerate().filter(|&(at, it)| before.get(at) != Some(it));
-            let sets = changed.map(|(_, (name, value))| format!("{name} = {}", literal(value)));
-            steps.extend((!inputs.is_empty()).then(|| format!("set {};", sets.format(", "))));
+        for (ticks, set) in self.0.iter().dedup_with_count() {
+            let changes = changed_inputs(netlist, std::mem::replace(&mut before, set), set);
+            steps.extend((!changes.is_empty()).then(|| format!("set {};", changes.join(", "))));
             steps.push(if ticks == 1 { "tick;".to_owned() } else { format!("tick {ticks};") });
-            before = inputs;
         }
-        test_of(netlist, &steps)
+        let read = |reading: &Reading| wires_text(netlist, &reading.bus);
+        steps.extend(expected.map(|it| format!("expect {};", text(&read, it, 0))));
+        test_of(netlist, title, &steps)
     }
 }
 
-fn test_of(netlist: &Netlist, steps: &[String]) -> String {
+/// Such as `a = 1`, for each port that differs between two rising lists of the wires that are set.
+pub(super) fn changed_inputs(netlist: &Netlist, before: &[Wire], now: &[Wire]) -> Vec<String> {
+    let value = |set: &[Wire], bus: &Bus| {
+        Integer::from_bits(bus.iter().map(|it| set.binary_search(&it).is_ok()))
+    };
+    let changed = free_ports(netlist).filter(|(_, bus)| value(before, bus) != value(now, bus));
+    changed.map(|(name, bus)| format!("{name} = {}", literal(&value(now, bus)))).collect()
+}
+
+fn test_of(netlist: &Netlist, title: &str, steps: &[String]) -> String {
     let chip = &netlist.top_chip().name;
-    format!("test \"counterexample\" for {chip} {{\n    {}\n}}\n", steps.join("\n    "))
+    format!("test \"{title}\" for {chip} {{\n    {}\n}}\n", steps.join("\n    "))
 }
 
 /// As a spec would have it.
@@ -99,12 +110,12 @@ pub(super) fn reading_text(netlist: &Netlist, Reading { bus, aspect }: &Reading)
     match aspect {
         Aspect::Powered { ago: 0 } => wires,
         Aspect::Powered { ago } => format!("past({wires}, {ago})"),
-        Aspect::Driven => format!("driven({wires})"),
+        Aspect::Driven { .. } => format!("driven({wires})"),
     }
 }
 
 /// An expression for some wires of the top chip.
-fn wires_text(netlist: &Netlist, bus: &Bus) -> String {
+pub(super) fn wires_text(netlist: &Netlist, bus: &Bus) -> String {
     let Some(first) = bus.iter().next() else { return "[]".to_owned() };
     let (owner, _) = netlist.top().owner_of_wire(first);
     let mut around: Vec<_> = owner.ancestors().collect();
@@ -161,6 +172,7 @@ fn text(read: &dyn Fn(&Reading) -> String, term: &Term, least: u8) -> String {
         Term::Slice(base, low, high) => {
             (POSTFIX, format!("{}[{low}..{}]", part(base, POSTFIX), high.iter().format("")))
         }
+        Term::Held { .. } => unreachable!("a test cannot look back"),
         Term::Any(inner) => (POSTFIX, format!("any({})", part(inner, 0))),
         Term::All(inner) => (POSTFIX, format!("all({})", part(inner, 0))),
         Term::Not(inner) => (PREFIX, format!("!{}", part(inner, PREFIX))),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use relayc_runtime::logic::{Logic, Term, TooTangled, Variable};
-use relayc_runtime::{Circuit, Engine, EngineKind, Netlist, Pattern, Segment, SignalKind, Wire};
+use relayc_runtime::{Circuit, Engine, Netlist, Pattern, Segment, SignalKind, Wire};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Latch, System, Trace};
@@ -13,8 +13,10 @@ use crate::word::Word;
 /// A circuit within a system, from power-on, with each `in` and `inout` port free in every tick.
 pub struct Ticking {
     /// Whether each wire of those ports is set.
-    driven: BTreeMap<Wire, Term>,
-    powered: FxHashMap<Segment, Term>,
+    pub driven: BTreeMap<Wire, Term>,
+    pub powered: FxHashMap<Segment, Term>,
+    /// Where a tick has several steps, whether this is the one in which inputs change and wires are read.
+    pub is_tick: Term,
 }
 
 /// For each tick, the wires that are set.
@@ -32,14 +34,22 @@ impl Ticking {
         let wires = ports.flat_map(|(_, port)| port.wires.iter());
         let driven =
             BTreeMap::from_iter(wires.map(|wire| (wire, sat::variable(&mut system.graph))));
-        let circuit = netlist.circuit();
-        let inputs = Vec::from_iter(driven.keys().map(|&wire| netlist.segment(wire)));
+        let sets = Vec::from_iter(driven.iter().map(|(&wire, &set)| (netlist.segment(wire), set)));
+        Ok(Self { driven, ..Self::driven_by(system, netlist.circuit(), &sets, wanted)? })
+    }
+
+    /// With no ports of its own: each of `sets` says when a segment is set.
+    pub fn driven_by(
+        system: &mut System,
+        circuit: &Circuit,
+        sets: &[(Segment, Term)],
+        wanted: &[Segment],
+    ) -> Result<Self, TooTangled> {
+        let inputs = Vec::from_iter(sets.iter().map(|it| it.0));
         let wanted = [&circuit.coils, wanted].concat();
         let logic = Logic::new(circuit, &inputs, &wanted)?;
         let mut sources = FxHashMap::<Segment, Term>::default();
-        for (segment, is_source) in
-            inputs.into_iter().zip(driven.values().copied()).chain(clocks(system, circuit))
-        {
+        for (segment, is_source) in sets.iter().copied().chain(clocks(system, circuit)) {
             let any = sources.entry(segment).or_default();
             *any = system.graph.or(*any, is_source);
         }
@@ -59,7 +69,7 @@ impl Ticking {
             start: Some(presets.contains(coil)),
         };
         system.latches.extend(circuit.coils.iter().map(latch));
-        Ok(Self { driven, powered })
+        Ok(Self { driven: BTreeMap::new(), powered, is_tick: Term::TRUE })
     }
 
     pub fn powered(&self, segment: Segment) -> Term {
@@ -75,21 +85,20 @@ impl Ticking {
 }
 
 impl Stimulus {
-    /// Runs it on the reference engine, and calls `look` after each tick.
+    /// Runs it on an `engine` that stands before tick 0, and calls `look` after each tick.
     pub fn replay(
         &self,
         netlist: &Netlist,
+        engine: &mut dyn Engine,
         mut look: impl FnMut(&mut dyn Engine),
-    ) -> Box<dyn Engine> {
-        let (mut engine, ports) =
-            (EngineKind::Reference.start(netlist.circuit(), &[]), netlist.inputs());
+    ) {
+        let ports = netlist.inputs();
         for wires in &self.0 {
             ports.iter().for_each(|&port| engine.set(port, false));
             wires.iter().for_each(|&wire| engine.set(netlist.segment(wire), true));
             engine.step();
-            look(engine.as_mut());
+            look(engine);
         }
-        engine
     }
 }
 

@@ -4,17 +4,19 @@ mod checks;
 mod failure;
 mod steps;
 mod waiting;
+mod watching;
 
 use std::fmt;
 use std::sync::Arc;
 
 use relayc_compiler::value::{Integer, Value};
-use relayc_compiler::{Compiler, Constants, Fault, Limits, ModuleId};
+use relayc_compiler::{Compiler, Constants, Fault, Limits, ModuleId, Reported};
 use relayc_runtime::lasting::{self, Pace};
-use relayc_runtime::{Engine, Netlist, Place, Segment};
-use relayc_syntax::ast::{self, ItemKind};
+use relayc_runtime::{Chip, Engine, Netlist, Place, Segment};
+use relayc_syntax::ast::{self, ClaimKind, ItemKind};
 use rustc_hash::FxHashMap;
 
+use crate::prove::temporal::{Monitor, is_standard};
 pub use checks::in_both_bases;
 pub use waiting::{does_not_hold_within, never_holds, undecided};
 
@@ -28,6 +30,8 @@ pub struct Test {
     pub netlist: Arc<Netlist>,
     /// What the test may set, for [`EngineKind::start`](relayc_runtime::EngineKind::start).
     pub inputs: Vec<Segment>,
+    /// If it has anything to watch.
+    monitor: Option<Arc<Monitor>>,
     constants: Constants,
     limits: Limits,
     file: Arc<ast::File>,
@@ -107,8 +111,8 @@ impl Test {
             let plan = wanted(&test.title.value).then(|| compiler.plan_test(module, test));
             let Some(Ok(plan)) = plan else { continue };
             let netlist = netlists.entry(Arc::as_ptr(&plan.chip));
-            let netlist = netlist.or_insert_with(|| compiler.netlist(plan.chip).map(Arc::new));
-            let Ok(netlist) = netlist.clone() else { continue };
+            let netlist = netlist.or_insert_with(|| watched_netlist(compiler, plan.chip));
+            let Ok((netlist, monitor)) = netlist.clone() else { continue };
             let set = plan.inputs.iter().flat_map(|bus| netlist.segments(bus));
             tests.push(Self {
                 title: test.title.value.clone(),
@@ -116,6 +120,7 @@ impl Test {
                 top: compiler.session.sources.text(test.chip.place).to_owned(),
                 inputs: set.collect(),
                 netlist,
+                monitor,
                 constants: plan.constants,
                 limits: compiler.session.limits,
                 file: file.clone(),
@@ -133,7 +138,8 @@ impl Test {
         let wait_limit = settings.wait_limit.unwrap_or(lasting::wait_limit(self.netlist.circuit()));
         let scope =
             crate::probe::Scope::new(&self.netlist, &self.constants, self.limits, settings.seed);
-        let mut runner = steps::Runner::new(scope, engine, wait_limit, pace);
+        let mut runner =
+            steps::Runner::new(scope, engine, self.monitor.as_deref(), wait_limit, pace);
         let ran = runner.block(&test.body);
         let hazard = crate::hazard::of_last_tick(&self.netlist, runner.engine.as_mut());
         let verdict = match hazard.map_or(ran, |fault| Err(fault.into())) {
@@ -147,4 +153,17 @@ impl Test {
         let steps::Runner { mismatch, printed, engine, .. } = runner;
         Report { verdict, mismatch, printed, ticks: engine.ticks() }
     }
+}
+
+fn watched_netlist(
+    compiler: &mut Compiler,
+    chip: Arc<Chip>,
+) -> Result<(Arc<Netlist>, Option<Arc<Monitor>>), Reported> {
+    let netlist = compiler.netlist(chip)?;
+    let own =
+        compiler.claims(netlist.top_chip()).iter().filter(|it| it.kind != ClaimKind::Reachable);
+    let own = Vec::from_iter(own.filter(|_| !is_standard(&netlist, netlist.top_chip())).cloned());
+    let monitor = Monitor::with(compiler, &netlist, &own)
+        .map_err(|fault| compiler.session.diagnostics.report(fault))?;
+    Ok((Arc::new(netlist), (!monitor.checks.is_empty()).then(|| Arc::new(monitor))))
 }

@@ -1,6 +1,7 @@
 //! Carrying out a test's steps.
 
 use itertools::Itertools;
+use relayc_compiler::path::Wires;
 use relayc_compiler::value::{self, Context, Failure, Integer, Value};
 use relayc_compiler::{Diagnostic, Fault};
 use relayc_runtime::history::{Change, History};
@@ -10,6 +11,7 @@ use relayc_syntax::ast::{Assignment, Block, Expr, ExprKind, For, Step, StepKind,
 
 use super::{Mismatch, Replay, Set};
 use crate::probe::{Probe, Scope, check_settable};
+use crate::prove::temporal::{Monitor, Watcher};
 
 /// More lines than this are not kept, as they are shown only when the test has ended.
 const MOST_PRINTED: usize = 1_000_000;
@@ -29,6 +31,9 @@ pub(super) struct Runner<'a, 'p> {
     pub mismatch: Option<Mismatch>,
     /// How many ticks had run at the last `set`.
     pub last_set: Option<u64>,
+    pub watcher: Option<Watcher<'a>>,
+    /// The wires of the spec or assumption that was broken.
+    pub claimed: Option<Vec<(String, Wires)>>,
     switches: Switches,
 }
 
@@ -43,11 +48,14 @@ impl<'a, 'p> Runner<'a, 'p> {
     pub fn new(
         scope: Scope<'a>,
         mut engine: Box<dyn Engine>,
+        monitor: Option<&'a Monitor>,
         wait_limit: u64,
         pace: &'a mut Pace<'p>,
     ) -> Self {
         Self {
             history: History::new(scope.netlist.circuit(), engine.as_mut()),
+            watcher: monitor.map(|it| Watcher::new(it, scope.netlist, engine.fork())),
+            claimed: None,
             scope,
             origin: engine.fork(),
             engine,
@@ -67,7 +75,10 @@ impl<'a, 'p> Runner<'a, 'p> {
         for step in &block.lines {
             let before = self.engine.ticks();
             self.scope.readings.clear();
-            self.step(step)?;
+            match self.step(step) {
+                Err(Halt::Interrupted) => return Err(Halt::Interrupted),
+                done => self.catch_up().and(done)?,
+            }
             if self.engine.ticks() > before {
                 self.scope.renew_steps();
             }
@@ -117,12 +128,12 @@ impl<'a, 'p> Runner<'a, 'p> {
 
     fn set(&mut self, target: &Expr, value: &Expr) -> Done {
         let (wires, levels) = self.probe().setting(target, value)?;
-        self.switch(target, &wires.bus, levels);
-        Ok(())
+        self.switch(target, &wires.bus, levels)
     }
 
     /// `target` is the last thing that was read.
-    fn switch(&mut self, target: &Expr, bus: &Bus, levels: Vec<bool>) {
+    fn switch(&mut self, target: &Expr, bus: &Bus, levels: Vec<bool>) -> Done {
+        self.catch_up()?;
         let tick = self.engine.ticks();
         let path = self.scope.readings.last().filter(|_| !matches!(target.kind, ExprKind::List(_)));
         self.replay = self.replay.take().zip(path).and_then(|(mut replay, (path, _))| {
@@ -132,12 +143,14 @@ impl<'a, 'p> Runner<'a, 'p> {
             (replay.sets.len() <= MOST_SETS).then_some(replay)
         });
         for (wire, on) in bus.iter().zip(levels) {
+            self.watcher.iter_mut().for_each(|watcher| watcher.set(wire, on));
             if let Some(segment) = self.switches.set(self.scope.netlist, wire, on) {
                 self.history.change(self.engine.as_mut(), Change::Set(segment, on));
             }
         }
         self.last_set = Some(tick);
         self.pace.wake();
+        Ok(())
     }
 
     /// What a step says of a timed relay's state holds, wherever it names the coil.
@@ -150,6 +163,7 @@ impl<'a, 'p> Runner<'a, 'p> {
             presets.extend(segments.into_iter().zip(levels));
             for (segment, on) in netlist.circuit().with_armatures(&presets) {
                 self.history.change(self.engine.as_mut(), Change::Preset(segment, on));
+                self.watcher.iter_mut().for_each(|watcher| watcher.preset(segment, on));
             }
         }
         self.replay = None;
@@ -162,7 +176,7 @@ impl<'a, 'p> Runner<'a, 'p> {
         check_settable(self.scope.netlist, &bus, target.place)?;
         for on in [true, false] {
             self.settle(place)?;
-            self.switch(target, &bus, vec![on; bus.width() as usize]);
+            self.switch(target, &bus, vec![on; bus.width() as usize])?;
         }
         self.settle(place)
     }

@@ -60,7 +60,7 @@ fn shortest(netlist: &Netlist) -> Option<usize> {
 }
 
 /// The error of the one test in `source`, and the ticks that it ran.
-fn failure(source: &str) -> (&'static str, u64) {
+pub fn failure(source: &str) -> (&'static str, u64) {
     let files = MemoryFiles::default().with("main.relay", source);
     let mut compiler = Compiler::new(&files);
     let module = compiler.open(Path::new("main.relay")).unwrap();
@@ -79,9 +79,12 @@ fn prove_and_check_find_just_the_hazards_that_can_be_reached() {
         match find_hazard(&netlist, deadline()) {
             Soundness::Proved => assert_eq!(expected, None, "{source}"),
             Soundness::Refuted(incident) => {
-                assert_eq!(expected, Some(incident.inputs.len()), "{source}");
-                let pasted = source.clone() + &incident.test(&netlist);
-                assert_eq!(failure(&pasted), (incident.fault.name, incident.inputs.len() as u64));
+                assert_eq!(expected, Some(incident.stimulus.0.len()), "{source}");
+                let pasted = source.clone() + &incident.stimulus.test(&netlist, "it", None);
+                assert_eq!(
+                    failure(&pasted),
+                    (incident.fault.name, incident.stimulus.0.len() as u64)
+                );
             }
             unknown => panic!("{source}{unknown:?}"),
         }

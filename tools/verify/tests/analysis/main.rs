@@ -12,4 +12,5 @@ mod loops;
 mod mechanisms;
 mod prove;
 mod safety;
+mod temporal;
 mod why;

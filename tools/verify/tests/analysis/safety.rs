@@ -117,6 +117,7 @@ fn a_circuit_starts_at_its_presets_and_keeps_time_with_its_clocks() {
     let Safety::Reached { trace, .. } = check(&system, ticking.powered(y), deadline()) else {
         panic!()
     };
-    let mut engine = ticking.stimulus(&trace).replay(&netlist, |_| {});
+    let mut engine = relayc_runtime::EngineKind::Reference.start(netlist.circuit(), &[]);
+    ticking.stimulus(&trace).replay(&netlist, engine.as_mut(), |_| {});
     assert_eq!((engine.ticks(), engine.powered(y)), (13, true));
 }

@@ -1,0 +1,83 @@
+//! What `prove` and `test` say of specs for all time.
+
+use crate::Folder;
+
+const LIGHTS: &str = "chip Main(in ns, out green_ns, out green_ew) {
+    relay late;
+    late = ns;
+    green_ns = ns;
+    green_ew = !late;
+    spec always !(green_ns && green_ew);
+    spec reachable green_ns && !green_ew;
+}
+";
+
+#[test]
+fn a_counterexample_comes_with_a_test_and_a_waveform() {
+    let folder = Folder::new(LIGHTS);
+    let answer = folder.ask("prove main.relay --format json --wave out.vcd");
+    let lines =
+        Vec::from_iter(answer.out.lines().map(|it| it.parse::<serde_json::Value>().unwrap()));
+    assert_eq!(answer.status, 1);
+    assert_eq!([&lines[0]["verdict"], &lines[1]["verdict"]], ["false", "proved"]);
+    assert_eq!([&lines[0]["ticks"], &lines[1]["ticks"]], [2, 3]);
+    folder.run("run main.relay --set ns=1 --ticks 2 --wave run.vcd");
+    assert_eq!(folder.read("out.vcd"), folder.read("run.vcd"));
+    assert!(folder.path("out-2.vcd").exists());
+    folder.write("main.relay", LIGHTS.to_owned() + lines[0]["test"].as_str().unwrap());
+    folder.refuses("test main.relay", 1, "a spec fails in tick 1");
+}
+
+#[test]
+fn assumptions_limit_every_kind_of_proof() {
+    let chip = |assumed: &str| {
+        Folder::new(&format!(
+            "chip Main(in a, in b, out y) {{
+                y = a & b; power -[a & b]- ground;
+                assume {assumed}; spec always !y; spec !y after 1;
+            }}"
+        ))
+    };
+    assert!(chip("!(a && b)").run("prove main.relay").contains("3 proved"));
+    chip("true").refuses("prove main.relay", 1, "0 proved, 3 false");
+    chip("a && !a").refuses("prove main.relay", 1, "no inputs satisfy them in tick 0");
+    chip("!held(true, 40)").refuses("prove main.relay", 1, "sooner or later");
+}
+
+#[test]
+fn slips_are_told_with_their_cure() {
+    for (line, cure) in [
+        ("spec !a;", "spec always"),
+        ("spec always a -> y;", "!a || b"),
+        ("spec always a => y;", "!a || b"),
+        ("spec always a after 1;", "held(premise, N)"),
+        ("assume driven(a);", "name the port itself"),
+        ("spec always held(a);", "held(CONDITION, TICKS)"),
+    ] {
+        Folder::new(&format!("chip Main(in a, out y) {{ y = a; {line} }}")).refuses(
+            "prove main.relay",
+            1,
+            cure,
+        );
+    }
+}
+
+#[test]
+fn the_new_words_are_still_free_as_names() {
+    let source = "chip Main(in always, in reachable, out assume) {
+        relay held; held = always & reachable; assume = held;
+        spec always - 1 < 1 after 0; spec always held == past(always & reachable, 1);
+        spec !held(held, 2) || assume after 1;
+    }";
+    assert!(Folder::new(source).run("prove main.relay").contains("3 proved"));
+}
+
+#[test]
+fn under_jitter_a_test_is_watched_between_ticks() {
+    let folder = Folder::new(
+        "chip Main(in a, out y, out n) { power -[a]- y else n; spec always y || n; }
+        test \"it\" for Main { pulse a; }",
+    );
+    folder.run("test main.relay");
+    folder.refuses("test main.relay --jitter 1", 1, "a spec fails on the way to tick");
+}
