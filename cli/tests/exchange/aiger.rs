@@ -1,10 +1,8 @@
 //! And-inverter graphs.
 
-use std::io::BufRead;
-
 use itertools::Itertools;
-use num_bigint::BigUint;
 
+use crate::graphs::Graph;
 use crate::harness::{Change, Folder, Rows, assert_same, number, random_bits, repository, seeded};
 
 /// `q[0]` starts at 1 and turns over while `on`; `q[1]` follows it. The symbols are out of order.
@@ -130,56 +128,16 @@ fn the_epfl_circuits_match_their_graphs() {
         let [delay] = folder.figure("x.aig", ["inputs within "]);
         let (mut changes, mut expected, mut random) = (Vec::new(), Rows::new(), seeded(1));
         for case in 0..CASES {
-            let inputs = random_bits(&mut random, graph.input_names.len());
-            let bits = graph.input_names.iter().zip(0..).map(|(name, bit)| (name, inputs.bit(bit)));
+            let inputs = random_bits(&mut random, graph.inputs);
+            let bits =
+                graph.names('i').into_iter().zip(0..).map(|(name, bit)| (name, inputs.bit(bit)));
             changes.extend(bits.map(|(name, bit)| Change::new(case * (delay + 1), name, bit)));
-            expected.push(vec![graph.evaluate(&inputs)]);
+            let levels = (0..graph.inputs).map(|bit| inputs.bit(bit as u64)).collect_vec();
+            let step = graph.step(&mut Vec::new(), &levels);
+            expected.push(vec![number(graph.outputs.iter().map(|&output| step.of(output)))]);
         }
-        let outputs = format!("[{}]", graph.output_names.join(", "));
+        let outputs = format!("[{}]", graph.names('o').join(", "));
         let rows = folder.relays(&["x.aig"], &changes, &[&outputs], CASES * (delay + 1));
         assert_same(&rows.into_iter().skip(delay).step_by(delay + 1).collect(), &expected, name);
-    }
-}
-
-/// Binary AIGER without latches, read without the product's parser.
-#[derive(Default)]
-struct Graph {
-    outputs: Vec<usize>,
-    gates: Vec<[usize; 2]>,
-    input_names: Vec<String>,
-    output_names: Vec<String>,
-}
-
-impl Graph {
-    fn read(mut bytes: &[u8]) -> Self {
-        let line = |bytes: &mut &[u8]| bytes.lines().next().unwrap().unwrap();
-        let header = line(&mut bytes);
-        let counts = header.split(' ').skip(2).map(|count| count.parse::<usize>().unwrap());
-        let (inputs, _, outputs, gates) = counts.collect_tuple().unwrap();
-        let mut graph = Self::default();
-        graph.outputs.extend((0..outputs).map(|_| line(&mut bytes).parse::<usize>().unwrap()));
-        for gate in 0..gates {
-            let mut literal = 2 * (1 + inputs + gate);
-            graph.gates.push([(); 2].map(|()| {
-                let length = 1 + bytes.iter().position(|&byte| byte < 0x80).unwrap();
-                let digits = bytes.split_off(..length).unwrap().iter().rev();
-                literal -= digits.fold(0, |delta, byte| delta << 7 | usize::from(byte & 0x7f));
-                literal
-            }));
-        }
-        let mut symbol = |_| line(&mut bytes).split_once(' ').unwrap().1.to_owned();
-        graph.input_names.extend((0..inputs).map(&mut symbol));
-        graph.output_names.extend((0..outputs).map(symbol));
-        graph
-    }
-
-    fn evaluate(&self, inputs: &BigUint) -> BigUint {
-        let mut values = vec![false];
-        values.extend((0..self.input_names.len()).map(|bit| inputs.bit(bit as u64)));
-        let value = |values: &[bool], literal: usize| values[literal / 2] != (literal % 2 == 1);
-        for &[a, b] in &self.gates {
-            values.push(value(&values, a) && value(&values, b));
-        }
-        number(self.outputs.iter().map(|&literal| value(&values, literal)))
     }
 }

@@ -6,8 +6,10 @@ mod circuits;
 mod aiger;
 mod export;
 mod generated;
+mod graphs;
 mod harness;
 mod meaning;
+mod properties;
 #[cfg(unix)]
 mod reading;
 mod yosys;

@@ -5,4 +5,4 @@ mod import;
 mod kicad;
 mod names;
 
-pub use import::{KiCad, Synthesis, Synthesizer, compiler};
+pub use import::{KiCad, Synthesis, Synthesizer, aiger, compiler};

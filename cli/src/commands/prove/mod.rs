@@ -1,5 +1,6 @@
 //! `relayc prove`.
 
+mod aiger;
 pub mod judge;
 pub mod report;
 pub mod waves;
@@ -24,7 +25,7 @@ use waves::{WaveOptions, Waves};
 /// Prove each spec, and that no short circuit can close, or show a case that breaks it
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Circuits, and folders of sources
+    /// Circuits, AIGER files with properties, and folders of sources
     #[arg(value_name = "FILE", required = true)]
     paths: Vec<PathBuf>,
     /// Only this chip, such as 'Adder<64>', and those inside it [default: all that `check` builds]
@@ -44,6 +45,9 @@ pub fn run(arguments: Arguments) -> Outcome {
     let mut outer = Vec::new();
     let files = disk::find_files(&arguments.paths, &["relay"])?;
     arguments.limits.replace_constants(&mut compiler, &files)?;
+    let (graphs, files): (Vec<_>, _) = files.into_iter().partition(|it| aiger::is_aiger(it));
+    let read = |it: &PathBuf| aiger::read(&mut compiler.session, it, arguments.top.as_deref());
+    let graphs = Vec::from_iter(graphs.iter().filter_map(read));
     for file in files {
         let found = prove::outer_chips(&mut compiler, &file, arguments.top.as_deref());
         outer.extend(found.into_iter().flatten());
@@ -63,7 +67,10 @@ pub fn run(arguments: Arguments) -> Outcome {
             || compiler.claims(chip).iter().any(|it| it.kind != ClaimKind::Assume)
     };
     let is_inner = |chip: &Arc<_>| !tops.iter().any(|(top, _)| Arc::ptr_eq(top.top_chip(), chip));
-    if !chips.iter().any(|it| has_specs(it) || is_inner(it)) && !tops.iter().any(|it| it.1) {
+    if graphs.is_empty()
+        && !chips.iter().any(|it| has_specs(it) || is_inner(it))
+        && !tops.iter().any(|it| it.1)
+    {
         let error = error!("no_specs", "there is nothing to prove here");
         return Err(error.help("give a chip a promise, such as `spec always !(a && b);` or `spec y == a & b after 1;`").into());
     }
@@ -77,6 +84,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     for (netlist, has_ground) in &tops {
         prover.chip(netlist, Some(*has_ground))?;
     }
+    graphs.into_iter().try_for_each(|(file, model)| prover.aiger(&file, model))?;
     prover.report.finish()
 }
 

@@ -1,5 +1,6 @@
 //! Netlists as text for other tools.
 
+pub mod aiger;
 pub mod kicad;
 pub mod relay;
 pub mod verilog;

@@ -1,6 +1,6 @@
 //! Circuits from other tools.
 
-mod aiger;
+pub mod aiger;
 mod digital;
 mod gates;
 mod kicad;

@@ -1,5 +1,7 @@
 //! And-inverter graphs in the AIGER 1.9 format, binary and ASCII.
 
+mod model;
+mod order;
 mod parse;
 mod symbols;
 
@@ -11,24 +13,18 @@ use rustc_hash::FxHashMap;
 
 use super::Import;
 use super::gates::{Design, Edge, Gate, Net, Node, Port, Storage};
-use parse::{Graph, Header, Literal, Parser};
+pub use model::{Model, Property, Verdict, Witness};
+use parse::{Graph, Literal, Parser};
 use symbols::Named;
 
-pub fn read(import: &mut Import, bytes: &[u8]) -> Outcome<Design> {
+pub(super) fn read(import: &mut Import, bytes: &[u8]) -> Outcome<Design> {
     let graph = parse(import, bytes)?;
-    let place = import.place;
+    refuse_assumptions(&graph, import.place)?;
     warn_of_open_starts(import, &graph);
 
     let mut design = Design::new(&import.stem());
     let mut variables = FxHashMap::from_iter([(0, Net::ZERO)]);
-    for literal in graph.defined() {
-        if variables.insert(literal / 2, design.add(Node::Pin)).is_some() {
-            return Err(malformed(place, format!("literal {literal} is defined twice")).into());
-        }
-    }
-    if let Some(literal) = graph.used().find(|it| !variables.contains_key(&(it / 2))) {
-        return Err(malformed(place, format!("literal {literal} is used but never defined")).into());
-    }
+    variables.extend(graph.defined().map(|literal| (literal / 2, design.add(Node::Pin))));
     // Each relay holds what its symbol names, which may be the inverse of the latch.
     for (position, latch) in graph.latches.iter().enumerate() {
         let is_inverted = symbols::is_inverted(&graph, position);
@@ -38,12 +34,6 @@ pub fn read(import: &mut Import, bytes: &[u8]) -> Outcome<Design> {
 
     for &[output, a, b] in &graph.gates {
         design[net(output)] = Node::Gate(Gate::and(net(a), net(b)));
-    }
-    let is_in_order = graph.gates.iter().all(|&[output, a, b]| a.max(b) < output);
-    if !is_in_order && let Some(looped) = design.first_loop() {
-        let gate = graph.gates.iter().find(|gate| net(gate[0]) == looped);
-        let [literal, ..] = gate.expect("only gates form loops");
-        return Err(malformed(place, format!("the AND gate {literal} depends on itself")).into());
     }
 
     let own_clock = own_clock(&graph).map(net);
@@ -108,7 +98,8 @@ fn warn_of_open_starts(import: &mut Import, graph: &Graph) {
     import.warn(Diagnostic::warning("no_initial_value", message).label(import.place, ""));
 }
 
-/// The header decides between binary and ASCII, whatever the file's ending.
+/// The header decides between binary and ASCII, whatever the file's ending. Each gate of the result
+/// comes after its operands.
 fn parse(import: &mut Import, bytes: &[u8]) -> Outcome<Graph> {
     /// On its way to becoming a relay, a variable takes the memory of about so many parts.
     const PARTS_A_VARIABLE: u64 = 12;
@@ -118,19 +109,21 @@ fn parse(import: &mut Import, bytes: &[u8]) -> Outcome<Graph> {
     };
     let mut parser = Parser::new(text.as_ref().map_or(bytes, |text| text.as_bytes()));
     let header = parser.header().map_err(|cause| fault(import, parser.line, cause))?;
-    refuse_assumptions(&header, import.place)?;
     // Inputs take no room in a binary file, so its length does not limit them.
     import.room_for(u64::from(header.inputs) * PARTS_A_VARIABLE)?;
-    Ok(parser.graph(&header).map_err(|cause| fault(import, parser.line, cause))?)
+    let mut graph = parser.graph(&header).map_err(|cause| fault(import, parser.line, cause))?;
+    graph.gates = order::sorted_gates(&graph).map_err(|cause| malformed(import.place, cause))?;
+    Ok(graph)
 }
 
-fn refuse_assumptions(header: &Header, place: Place) -> Result<(), Fault> {
+fn refuse_assumptions(graph: &Graph, place: Place) -> Result<(), Fault> {
     let names = ["invariant constraint `c0`", "justice property `j0`", "fairness constraint `f0`"];
-    match header.assumptions.into_iter().zip(names).find(|&(count, _)| count > 0) {
+    let counts = [graph.constraints.len(), graph.justice.len(), graph.fairness.len()];
+    match counts.into_iter().zip(names).find(|&(count, _)| count > 0) {
         Some((_, property)) => Err(error!("aiger_property", "the {property} cannot become relays")
             .label(place, "")
             .note("it tells a model checker which runs count, and a circuit has all its runs")
-            .help("remove it, or make it an output")),
+            .help("remove it, or make it an output; `relayc prove` takes the file as it is")),
         None => Ok(()),
     }
 }

@@ -25,6 +25,9 @@ pub struct Graph {
     pub latches: Vec<Latch>,
     pub outputs: Vec<Literal>,
     pub bad_states: Vec<Literal>,
+    pub constraints: Vec<Literal>,
+    pub justice: Vec<Vec<Literal>>,
+    pub fairness: Vec<Literal>,
     /// Each as its output and its two inputs.
     pub gates: Vec<[Literal; 3]>,
     /// By the letter of the section, and the position in it.
@@ -74,7 +77,6 @@ impl<'a> Parser<'a> {
         })
     }
 
-    /// For a header without assumptions.
     pub fn graph(&mut self, header: &Header) -> Result<Graph, String> {
         let &Header { is_binary, variables, inputs, latches, outputs, gates, bad_states, .. } =
             header;
@@ -104,8 +106,14 @@ impl<'a> Parser<'a> {
             };
             graph.latches.push(Latch { state, next, initial });
         }
-        graph.outputs = (0..outputs).map(|_| self.single("an output")).try_collect()?;
-        graph.bad_states = (0..bad_states).map(|_| self.single("a bad state")).try_collect()?;
+        let [constraints, justice, fairness] = header.assumptions;
+        graph.outputs = self.section(outputs, "an output")?;
+        graph.bad_states = self.section(bad_states, "a bad state")?;
+        graph.constraints = self.section(constraints, "an invariant constraint")?;
+        for size in self.section(justice, "the size of a justice property")? {
+            graph.justice.push(self.section(size, "a literal of a justice property")?);
+        }
+        graph.fairness = self.section(fairness, "a fairness constraint")?;
         for index in inputs + latches..inputs + latches + gates {
             graph.gates.push(match implied(index) {
                 Some(output) => self
@@ -123,7 +131,12 @@ impl<'a> Parser<'a> {
 
     fn symbols(&mut self, graph: &mut Graph) -> Result<(), String> {
         // ABC puts data of its own straight after the `c` that starts the comments.
-        while let Some(line) = self.next_line().filter(|line| !line.starts_with('c')) {
+        let has_constraints = !graph.constraints.is_empty();
+        let is_symbol = |line: &String| match line.as_bytes() {
+            [b'c', b'0'..=b'9', ..] => has_constraints,
+            line => !line.starts_with(b"c"),
+        };
+        while let Some(line) = self.next_line().filter(is_symbol) {
             let (target, name) = line.split_once([' ', '\t']).unwrap_or((&line, ""));
             let mut position = target.chars();
             let (section, count) = match position.next() {
@@ -131,6 +144,9 @@ impl<'a> Parser<'a> {
                 Some('l') => ('l', graph.latches.len()),
                 Some('o') => ('o', graph.outputs.len()),
                 Some('b') => ('b', graph.bad_states.len()),
+                Some('c') => ('c', graph.constraints.len()),
+                Some('j') => ('j', graph.justice.len()),
+                Some('f') => ('f', graph.fairness.len()),
                 _ => return Err("expected a symbol, or the `c` before comments".to_owned()),
             };
             let position = position.as_str().parse().ok().filter(|&it| it < count);
@@ -154,6 +170,10 @@ impl<'a> Parser<'a> {
         };
         let first = below(output)?;
         Some([output, first, below(first)?])
+    }
+
+    fn section(&mut self, count: u32, what: &str) -> Result<Vec<Literal>, String> {
+        (0..count).map(|_| self.single(what)).collect()
     }
 
     fn single(&mut self, what: &str) -> Result<Literal, String> {
@@ -192,7 +212,8 @@ impl Graph {
     pub fn used(&self) -> impl Iterator<Item = Literal> {
         let operands = self.gates.iter().flat_map(|gate| &gate[1..]);
         let next = self.latches.iter().map(|latch| &latch.next);
-        operands.chain(next).chain(&self.outputs).chain(&self.bad_states).copied()
+        let sections = [&self.outputs, &self.bad_states, &self.constraints, &self.fairness];
+        operands.chain(next).chain(sections.into_iter().chain(&self.justice).flatten()).copied()
     }
 
     pub fn symbol(&self, section: char, position: usize) -> Option<&str> {
