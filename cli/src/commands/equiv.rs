@@ -2,11 +2,14 @@
 
 use std::path::PathBuf;
 
-use relayc_compiler::{Fault, error, listed};
-use relayc_runtime::{Mechanism, Netlist};
-use relayc_verify::Names;
-use relayc_verify::prove::{self, Comparison, Memory, OneWay, Pairing, Witness};
-use serde_json::json;
+use itertools::Itertools;
+use relayc_compiler::value::Integer;
+use relayc_compiler::{Fault, Sources, listed, plural};
+use relayc_runtime::Name;
+use relayc_syntax::ast::ClaimKind;
+use relayc_verify::prove::temporal::{Agreement, Divergence, Likeness, Monitor, compare_runs};
+use relayc_verify::prove::{self, Comparison, OneWay, Pairing};
+use serde_json::{Value, json};
 
 use super::prove::report::{equations, hazard_lines, hazard_object, hexadecimal};
 use crate::disk::Disk;
@@ -14,10 +17,10 @@ use crate::failure::{Failure, Outcome, usage};
 use crate::options::{LimitOptions, ProofOptions};
 use crate::{console, memory};
 
-/// Prove that two circuits settle to the same outputs, or show an input for which they do not
+/// Prove that two circuits give the same outputs, or show inputs for which they do not
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Any circuit without memory
+    /// Any circuit
     a: PathBuf,
     /// Another, whose ports have the same names
     b: PathBuf,
@@ -30,6 +33,12 @@ pub struct Arguments {
     /// Only compare this port: nothing outside ever feeds it
     #[arg(long, value_name = "PORT")]
     output: Vec<String>,
+    /// Ask that the outputs agree in every tick, and not just whenever both have settled
+    #[arg(long, conflicts_with = "inputs_wait")]
+    every_tick: bool,
+    /// Let the inputs change only when both circuits have settled
+    #[arg(long)]
+    inputs_wait: bool,
     #[command(flatten)]
     proof: ProofOptions,
     #[command(flatten)]
@@ -59,77 +68,180 @@ pub fn run(arguments: Arguments) -> Outcome {
     if !pairing.left_out.is_empty() {
         console::say(format!("left out, as they have no partner: {}", listed(&pairing.left_out)));
     }
-    let comparison = prove::compare(netlists, &pairing, arguments.proof.deadline());
-    let [inputs, outputs] =
-        [&pairing.inputs, &pairing.outputs].map(|ports| listed(ports.iter().map(|port| port.name)));
-    let agreement = format!("equivalent: {outputs} agree for every value of {inputs}");
-    let (text, mut object) = match &comparison {
-        Comparison::Equivalent => (format!("{agreement}\n"), json!({"verdict": "equivalent"})),
-        Comparison::Stops { inputs, faults, is_alike } => {
-            let (sources, case) = (&compiler.session.sources, equations(inputs));
-            let lines = titles.iter().zip(faults).map(|(title, fault)| match fault {
-                Some(fault) => hazard_lines(&format!("{title} stops, as "), fault, sources),
-                None => format!("  {title} runs on\n"),
-            });
-            let (verdict, heading) = match is_alike {
-                true => (
-                    "equivalent",
-                    format!("{agreement} that stops neither, but both stop for {case}"),
-                ),
-                false => ("different", format!("different, for {case}")),
-            };
-            let stops =
-                faults.each_ref().map(|it| it.as_ref().map(|it| hazard_object(it, sources)));
-            (
-                format!("{heading}\n{}", String::from_iter(lines)),
-                json!({"verdict": verdict, "inputs": hexadecimal(inputs), "stops": stops}),
-            )
-        }
-        Comparison::Different { inputs, outputs } => {
-            let [a, b] = [0, 1].map(|side| {
-                Vec::from_iter(outputs.iter().map(|(name, values)| (name, values[side].clone())))
-            });
-            let gives = |side: usize, values: &[_]| {
-                format!("  {} gives {}\n", titles[side], equations(values))
-            };
-            let text =
-                format!("different, for {}\n{}{}", equations(inputs), gives(0, &a), gives(1, &b));
-            let (inputs, a, b) = (hexadecimal(inputs), hexadecimal(&a), hexadecimal(&b));
-            (text, json!({"verdict": "different", "inputs": inputs, "a": a, "b": b}))
-        }
-        Comparison::Unknown(obstacle) => (
-            format!("unknown: {}\n", arguments.proof.explain(*obstacle)),
-            json!({"verdict": "unknown", "reason": obstacle.to_string()}),
+    let [a, b] = netlists.map(|netlist| {
+        let claims = compiler.claims(netlist.top_chip()).iter();
+        Monitor::own(
+            netlist,
+            &claims.filter(|it| it.kind == ClaimKind::Assume).cloned().collect_vec(),
+        )
+    });
+    let (options, sources) = (&arguments.proof, &compiler.session.sources);
+    let shown = |fault: Fault| (console::show(&fault, sources), Failure::Reported).1;
+    let (monitors, deadline) = ([&a.map_err(shown)?, &b.map_err(shown)?], options.deadline());
+    let assumes = monitors.iter().any(|it| !it.checks.is_empty());
+    let teller = Teller { titles, pairing: &pairing, assumes, options, sources };
+    let is_plain = !assumes && !arguments.every_tick;
+    let plain = is_plain.then(|| teller.comparison(&prove::compare(netlists, &pairing, deadline)));
+    let wanted = match (arguments.every_tick, arguments.inputs_wait) {
+        (true, _) => Agreement::EveryTick,
+        (_, true) => Agreement::InputsWait,
+        _ => Agreement::Settled,
+    };
+    let (text, mut object) = match plain.flatten() {
+        Some(told) => told,
+        None => teller.likeness(
+            &compare_runs(netlists, monitors, &pairing, wanted, deadline).map_err(shown)?,
         ),
-        Comparison::Refused(side, memory) => {
-            return Err(refusal(netlists[*side], &titles[*side], memory).into());
-        }
     };
     object["version"] = 1.into();
-    arguments.proof.print(text, &object)?;
+    options.print(text, &object)?;
     if object["verdict"] == "equivalent" { Ok(()) } else { Err(Failure::Reported) }
 }
 
-fn refusal(netlist: &Netlist, title: &str, memory: &Memory) -> Fault {
-    let is_latching = |relays: &[_]| matches!(*relays, [relay] if matches!(netlist.circuit().mechanism_of(relay), Some(Mechanism::Latching { .. })));
-    let (cause, segments, witness) = match memory {
-        Memory::Clock(clock) => ("it has the clock", std::slice::from_ref(clock), &None),
-        Memory::Loop { relays, witness } if is_latching(relays) => {
-            ("it has the latching relay", &relays[..], witness)
+/// Gives each verdict as text and as JSON.
+struct Teller<'a> {
+    titles: [String; 2],
+    pairing: &'a Pairing,
+    assumes: bool,
+    options: &'a ProofOptions,
+    sources: &'a Sources,
+}
+
+impl Teller<'_> {
+    /// `None` for circuits with memory.
+    fn comparison(&self, comparison: &Comparison) -> Option<(String, Value)> {
+        let [inputs, outputs] = self.ports();
+        let agreement =
+            format!("equivalent: once settled, {outputs} agree for every value of {inputs}");
+        let mut object = json!({"verdict": "different"});
+        let text = match comparison {
+            Comparison::HasMemory(_) => return None,
+            Comparison::Equivalent => format!("{agreement}\n"),
+            Comparison::Stops { inputs, faults, is_alike } => {
+                object["inputs"] = hexadecimal(inputs);
+                let (case, stops) = (equations(inputs), self.stops(faults, &mut object));
+                match is_alike {
+                    true => {
+                        format!("{agreement} that stops neither, but both stop for {case}\n{stops}")
+                    }
+                    false => format!("different, for {case}\n{stops}"),
+                }
+            }
+            Comparison::Different { inputs, outputs } => {
+                object["inputs"] = hexadecimal(inputs);
+                format!(
+                    "different, for {}\n{}",
+                    equations(inputs),
+                    self.outputs(outputs, [true; 2], &mut object)
+                )
+            }
+            &Comparison::Unknown(obstacle) => {
+                object = json!({"verdict": "unknown", "reason": obstacle.to_string()});
+                format!("unknown: {}\n", self.options.explain(obstacle))
+            }
+        };
+        if matches!(comparison, Comparison::Equivalent | Comparison::Stops { is_alike: true, .. }) {
+            (object["verdict"], object["agree"]) = ("equivalent".into(), "settled".into());
         }
-        Memory::Loop { relays, witness } => {
-            ("it has a feedback loop through", &relays[..], witness)
-        }
-    };
-    let names = Names::new(netlist, segments.iter().copied().take(20));
-    let relays = listed(segments.iter().map(|&segment| names.name(segment)));
-    let mut error = error!("has_memory", "{title} has memory: {cause} {relays}");
-    if let Some(Witness { output, inputs, ticks }) = witness {
-        let inputs =
-            if inputs.is_empty() { String::new() } else { format!(" of {}", equations(inputs)) };
-        let note =
-            format!("after {ticks} ticks{inputs}, `{output}` still depends on how it started");
-        error.notes.push(note);
+        Some((text, object))
     }
-    error.help("`equiv` compares circuits whose outputs follow from their inputs; choose such a chip with `--top`")
+
+    fn likeness(&self, likeness: &Likeness) -> (String, Value) {
+        const WAITING: &str = "whenever both have settled, if the inputs change only then";
+        match *likeness {
+            Likeness::Equivalent(agreement) => {
+                let (word, when) = match agreement {
+                    Agreement::EveryTick => ("every_tick", "in every tick"),
+                    Agreement::Settled => ("settled", "whenever both have settled"),
+                    Agreement::InputsWait => ("inputs_wait", WAITING),
+                };
+                let ([_, outputs], limit) =
+                    (self.ports(), if self.assumes { ", under their assumptions" } else { "" });
+                let text = format!("equivalent: from power-on, {outputs} agree {when}{limit}\n");
+                (text, json!({"verdict": "equivalent", "agree": word}))
+            }
+            Likeness::Unknown { ticks, obstacle } => {
+                let (depth, reason) = (plural(ticks, "tick"), self.options.explain(obstacle));
+                let text =
+                    format!("unknown: there is no difference in the first {depth}; {reason}\n");
+                (
+                    text,
+                    json!({"verdict": "unknown", "reason": obstacle.to_string(), "ticks": ticks}),
+                )
+            }
+            Likeness::Different(Divergence {
+                ref inputs,
+                ref outputs,
+                ref faults,
+                at_rest,
+                is_hasty,
+            }) => {
+                let changes = changes(inputs);
+                let sets = changes
+                    .iter()
+                    .map(|(tick, it)| json!({"tick": tick, "inputs": hexadecimal(it)}));
+                let mut object = json!({"verdict": "different", "ticks": inputs.len(), "sets": sets.collect_vec(), "settled": at_rest});
+                let lines = changes
+                    .iter()
+                    .map(|(tick, it)| format!("  tick {tick}: set {}\n", equations(it)));
+                let mut text = format!(
+                    "different, in tick {}\n{}",
+                    inputs.len() - 1,
+                    String::from_iter(lines)
+                );
+                text += &match outputs.is_empty() {
+                    true => self.stops(faults, &mut object),
+                    false => self.outputs(outputs, at_rest, &mut object),
+                };
+                if is_hasty {
+                    text +=
+                        &format!("they do agree {WAITING}: `--inputs-wait` asks for just that\n");
+                }
+                (text, object)
+            }
+        }
+    }
+
+    /// The inputs and the outputs.
+    fn ports(&self) -> [String; 2] {
+        [&self.pairing.inputs, &self.pairing.outputs]
+            .map(|ports| listed(ports.iter().map(|port| port.name)))
+    }
+
+    fn stops(&self, faults: &[Option<Fault>; 2], object: &mut Value) -> String {
+        object["stops"] = json!(
+            faults.each_ref().map(|it| it.as_ref().map(|it| hazard_object(it, self.sources)))
+        );
+        let lines = self.titles.iter().zip(faults).map(|(title, fault)| match fault {
+            Some(fault) => hazard_lines(&format!("{title} stops, as "), fault, self.sources),
+            None => format!("  {title} runs on\n"),
+        });
+        lines.collect()
+    }
+
+    fn outputs(
+        &self,
+        outputs: &[(Name, [Integer; 2])],
+        at_rest: [bool; 2],
+        object: &mut Value,
+    ) -> String {
+        let line = |(side, key): (usize, &str)| {
+            let values = Vec::from_iter(outputs.iter().map(|(name, it)| (name, &it[side])));
+            object[key] = hexadecimal(&values);
+            let state = if at_rest[side] { "" } else { ", and has not settled" };
+            format!("  {} gives {}{state}\n", self.titles[side], equations(&values))
+        };
+        [(0, "a"), (1, "b")].map(line).concat()
+    }
+}
+
+/// Each tick in which inputs change, with those that do. They start at 0.
+fn changes(inputs: &[Vec<(Name, Integer)>]) -> Vec<(usize, Vec<(Name, Integer)>)> {
+    let changed = |(tick, now): (usize, &Vec<(Name, Integer)>)| {
+        let before =
+            |port: usize| tick.checked_sub(1).map_or(&Integer::ZERO, |it| &inputs[it][port].1);
+        let changed = now.iter().enumerate().filter(|(port, it)| it.1 != *before(*port));
+        Some((tick, changed.map(|it| it.1.clone()).collect_vec())).filter(|it| !it.1.is_empty())
+    };
+    inputs.iter().enumerate().filter_map(changed).collect()
 }

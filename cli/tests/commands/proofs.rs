@@ -81,3 +81,30 @@ fn under_jitter_a_test_is_watched_between_ticks() {
     folder.run("test main.relay");
     folder.refuses("test main.relay --jitter 1", 1, "a spec fails on the way to tick");
 }
+
+#[test]
+fn equiv_says_what_it_has_shown_of_circuits_with_memory() {
+    let folder = Folder::new(
+        "chip Seal(in on, in off, out y) { y = (on | y) & !off; }
+        chip Twin(in on, in off, out y) { y = on & !off | y & !off; }
+        chip Late(in on, in off, out y) { relay k; k = (on | k) & !off; y = k; }
+        chip Slow(in on, in off, out y) { relay t(operate: 3); on -> t; y = (t | y) & !off; }
+        chip Eager(in on, in off, out y) { y = on | y & !off; }
+        chip Careful(in on, in off, out y) { y = on | y & !off; assume !(on && off); }",
+    );
+    for (other, status, words) in [
+        ("Twin", 0, "`y` agree in every tick"),
+        ("Late", 0, "`y` agree whenever both have settled\n"),
+        ("Late --every-tick", 1, "different, in tick 1"),
+        ("Slow", 1, "`--inputs-wait` asks for just that"),
+        ("Slow --inputs-wait", 0, "if the inputs change only then"),
+        ("Eager", 1, "tick 0: set on = 1, off = 1"),
+        ("Careful", 0, "in every tick, under their assumptions"),
+    ] {
+        folder.refuses(
+            &format!("equiv main.relay main.relay --top Seal --top {other}"),
+            status,
+            words,
+        );
+    }
+}

@@ -139,15 +139,6 @@ fn a_counterexample_fails_when_pasted() {
 }
 
 #[test]
-fn equiv_refuses_memory() {
-    Folder::new("chip Main(in a, out y) { y = a | y; }").refuses(
-        "equiv main.relay main.relay",
-        1,
-        "feedback loop through `y`",
-    );
-}
-
-#[test]
 fn a_preset_option_that_power_on_erases_is_warned_of() {
     let folder = Folder::new(
         "chip Main(in a) { relay lost, kept, w; w = !a; lost = lost & w; kept = kept & !a; }",

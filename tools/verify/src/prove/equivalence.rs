@@ -40,28 +40,10 @@ pub enum Comparison {
         /// The two do so alike for all inputs, and are equivalent for those that stop neither.
         is_alike: bool,
     },
-    /// The first circuit (0) or the second (1) is not combinational.
-    Refused(usize, Memory),
+    /// The first circuit (0) or the second (1) has an output that does not follow from the inputs
+    /// alone, or may have. [`compare_runs`](super::temporal::compare_runs) is for those.
+    HasMemory(usize),
     Unknown(Obstacle),
-}
-
-/// Why an output does not follow from the inputs alone.
-#[derive(Clone, Debug)]
-pub enum Memory {
-    Clock(Segment),
-    /// The relays of a feedback loop, or a latching relay. There is no witness if the circuit is too large to find one.
-    Loop {
-        relays: Vec<Segment>,
-        witness: Option<Witness>,
-    },
-}
-
-/// After `ticks` of these inputs, `output` still depends on how the loop started.
-#[derive(Clone, Debug)]
-pub struct Witness {
-    pub output: Name,
-    pub inputs: Vec<(Name, Integer)>,
-    pub ticks: u64,
 }
 
 pub fn compare(netlists: [&Netlist; 2], pairing: &Pairing, deadline: Instant) -> Comparison {
@@ -103,8 +85,8 @@ impl Comparer<'_> {
         let mut sides = Vec::new();
         for (side, netlist) in netlists.into_iter().enumerate() {
             match self.settle(netlist, side)? {
-                Ok(settled) => sides.push(settled),
-                Err(memory) => return Ok(Comparison::Refused(side, memory)),
+                Some(settled) => sides.push(settled),
+                None => return Ok(Comparison::HasMemory(side)),
             }
         }
         let (a, b, pairing) = (&sides[0], &sides[1], self.pairing);
@@ -118,22 +100,19 @@ impl Comparer<'_> {
             });
             Comparison::Stops { inputs, faults, is_alike }
         };
-        if let Some(difference) = self.difference(&a.stops, &b.stops, &[])? {
+        if let Some(difference) = self.difference(&a.stops, &b.stops)? {
             return Ok(stops(difference, &self.inputs, false));
         }
         let [first, second] = [a, b].map(|it| unless(&mut self.graph, &it.outputs, a.stops));
-        if let Some(Difference { inputs, outputs, .. }) = self.difference(&first, &second, &[])? {
+        if let Some(Difference { inputs, outputs, .. }) = self.difference(&first, &second)? {
             return Ok(Comparison::Different { inputs, outputs });
         }
-        let both = self.difference(&a.stops, &[Term::FALSE; 2], &[])?;
+        let both = self.difference(&a.stops, &[Term::FALSE; 2])?;
         Ok(both.map_or(Comparison::Equivalent, |it| stops(it, &self.inputs, true)))
     }
 
-    fn settle(
-        &mut self,
-        netlist: &Netlist,
-        side: usize,
-    ) -> Result<Result<Settled, Memory>, Obstacle> {
+    /// `None` if it has memory.
+    fn settle(&mut self, netlist: &Netlist, side: usize) -> Result<Option<Settled>, Obstacle> {
         let circuit = netlist.circuit();
         let [inputs, mut outputs] =
             [&self.pairing.inputs, &self.pairing.outputs].map(|it| Pairing::segments(it, side));
@@ -159,60 +138,39 @@ impl Comparer<'_> {
         let unsettled = settling.filter(Option::is_none).count() as u64;
         let last = settled + (2 * unsettled).min(TICKS_TO_FORGET) + 2 * waits;
         let mut tick = last.min(settled + 2);
-        let loops = || {
-            let loops = Dependencies::new(circuit, &inputs).loops().into_iter();
-            loops.chain(latching(circuit).map(|relay| vec![relay]))
+        let has_loops = || {
+            !Dependencies::new(circuit, &inputs).loops().is_empty()
+                || latching(circuit).next().is_some()
         };
         let plan_for = |tick| unroller.plan(outputs.iter().map(|&it| (it, tick)), MOST_GATES / 4);
         let is_in_reach = waits > 0 && plan_for(last).is_some();
         loop {
             let Some(plan) = plan_for(tick) else {
-                let clock = circuit.clocks.first().map(|clock| Memory::Clock(clock.output));
-                let any_loop = || Some(Memory::Loop { relays: loops().next()?, witness: None });
-                return clock.or_else(any_loop).map(Err).ok_or(Obstacle::TooLarge);
+                let may_remember = !circuit.clocks.is_empty() || has_loops();
+                return if may_remember { Ok(None) } else { Err(Obstacle::TooLarge) };
             };
-            if let Some(Leaf::Source(clock, _)) =
-                plan.leaves().find(|it| matches!(it, Leaf::Source(..)))
-            {
-                return Ok(Err(Memory::Clock(clock)));
+            if plan.leaves().any(|it| matches!(it, Leaf::Source(..))) {
+                return Ok(None);
             }
             let mut from_rest = plan.build(&mut self.graph, |_, _| Term::FALSE);
-            let mut starts = Vec::new();
-            let mut from_anywhere = plan.build(&mut self.graph, |graph, _| {
-                starts.push(sat::variable(graph));
-                starts[starts.len() - 1]
-            });
+            let mut from_anywhere = plan.build(&mut self.graph, |graph, _| sat::variable(graph));
             for bits in [&mut from_rest, &mut from_anywhere] {
                 if let [short, unsure] = bits[width..] {
                     let decided = unless(&mut self.graph, &bits[..width], [short, unsure]);
                     bits[..width].copy_from_slice(&decided);
                 }
             }
-            let Some(difference) = self.difference(&from_rest, &from_anywhere, &starts)? else {
+            if self.difference(&from_rest, &from_anywhere)?.is_none() {
                 from_rest.truncate(width);
                 let (stops, ticks) = self.stops(netlist, &inputs, &steady, tick)?;
-                return Ok(Ok(Settled { outputs: from_rest, stops, ticks }));
-            };
-            let next = last.min(tick.saturating_mul(4));
-            if next > tick
-                && (waits == 0 || is_in_reach || next <= LONGEST_TRIAL)
-                && plan_for(next).is_some()
-            {
-                tick = next;
-                continue;
-            } else if next > tick && waits > 0 {
-                return Err(Obstacle::TooLarge);
+                return Ok(Some(Settled { outputs: from_rest, stops, ticks }));
             }
-            let moved = starts.iter().map(|&start| difference.model.has(start));
-            let moved: FxHashMap<_, _> = plan.leaves().zip(moved).collect();
-            // Best is a loop whose start makes the difference, and next any that the outputs read.
-            let relays = loops().max_by_key(|relays| {
-                relays.iter().map(|&relay| moved.get(&Leaf::Start(relay))).max()
-            });
-            let (output, inputs) =
-                (difference.outputs.first().map_or("ground".into(), |it| it.0), difference.inputs);
-            let witness = Some(Witness { output, inputs, ticks: tick });
-            return Ok(Err(Memory::Loop { relays: relays.unwrap_or_default(), witness }));
+            let next = last.min(tick.saturating_mul(4));
+            let is_worth_it = waits == 0 || is_in_reach || next <= LONGEST_TRIAL;
+            if next <= tick || !is_worth_it || plan_for(next).is_none() {
+                return Ok(None);
+            }
+            tick = next;
         }
     }
 
@@ -263,31 +221,16 @@ impl Comparer<'_> {
         Ok((stops, last + 1))
     }
 
-    /// As few as can be of `starts`, and then of the inputs, are 1 in it.
-    fn difference(
-        &mut self,
-        a: &[Term],
-        b: &[Term],
-        starts: &[Term],
-    ) -> Result<Option<Difference>, Obstacle> {
+    /// As few as can be of the inputs are 1 in it.
+    fn difference(&mut self, a: &[Term], b: &[Term]) -> Result<Option<Difference>, Obstacle> {
         let graph = &mut self.graph;
-        let differs = a.iter().zip(b).fold(Term::FALSE, |any, (&a, &b)| {
-            let differs = graph.xor(a, b);
-            graph.or(any, differs)
-        });
+        let differs = any_differ(graph, a.iter().copied().zip(b.iter().copied()));
         let formula = Formula::new(graph, differs);
         let Some(mut model) = decide(&formula, self.deadline)? else { return Ok(None) };
-        for variables in [starts, &self.inputs] {
-            formula
-                .simplify(&mut model, &variables.iter().map(|&it| (it, false)).collect::<Vec<_>>());
-        }
+        formula.simplify(&mut model, &Vec::from_iter(self.inputs.iter().map(|&it| (it, false))));
         let value = model.values(graph);
-        let numbers = |ports: &[Port], bits: &[Term]| -> Vec<_> {
-            let mut bits = bits.iter().map(|&bit| value(bit));
-            ports
-                .iter()
-                .map(|it| (it.name, Integer::from_bits(bits.by_ref().take(it.segments[0].len()))))
-                .collect()
+        let numbers = |ports: &[Port], bits: &[Term]| {
+            Port::numbers(ports, bits.iter().map(|&bit| value(bit)))
         };
         let pairs =
             numbers(&self.pairing.outputs, a).into_iter().zip(numbers(&self.pairing.outputs, b));
@@ -301,4 +244,11 @@ impl Comparer<'_> {
 fn unless(graph: &mut Graph, bits: &[Term], [short, unsure]: [Term; 2]) -> Vec<Term> {
     let is_fine = graph.and(!short, !unsure);
     bits.iter().map(|&bit| graph.and(bit, is_fine)).collect()
+}
+
+pub(super) fn any_differ(graph: &mut Graph, pairs: impl Iterator<Item = (Term, Term)>) -> Term {
+    pairs.fold(Term::FALSE, |any, (a, b)| {
+        let differs = graph.xor(a, b);
+        graph.or(any, differs)
+    })
 }

@@ -29,7 +29,7 @@ use clocks::Clocks;
 use starts::Starts;
 use test_text::reading_text;
 
-pub use equivalence::{Comparison, Memory, Witness, compare};
+pub use equivalence::{Comparison, compare};
 pub use hazards::{Incident, Soundness, find_hazard, find_hazard_under};
 pub use ports::{OneWay, Pairing, Port};
 pub use promises::{has_ground, outer_chips, promising_chips};

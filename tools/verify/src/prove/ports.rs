@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use relayc_compiler::value::Integer;
 use relayc_compiler::{Diagnostic, Fault, board, error, listed, plural};
 use relayc_runtime::{Name, Netlist, Segment, Signal, SignalKind};
 use rustc_hash::FxHashSet;
@@ -25,6 +26,16 @@ pub struct Port {
 }
 
 impl Port {
+    /// The value of each of `ports`, whose bits are `levels`.
+    pub(super) fn numbers(
+        ports: &[Self],
+        mut levels: impl Iterator<Item = bool>,
+    ) -> Vec<(Name, Integer)> {
+        let number =
+            |it: &Self| (it.name, Integer::from_bits(levels.by_ref().take(it.segments[0].len())));
+        ports.iter().map(number).collect()
+    }
+
     /// Each segment, with the circuit that it is in.
     fn sided(&self) -> impl Iterator<Item = (usize, Segment)> {
         (0..2).flat_map(|side| self.segments[side].iter().map(move |&segment| (side, segment)))

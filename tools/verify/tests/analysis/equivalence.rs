@@ -4,7 +4,7 @@ use itertools::{Itertools, iproduct};
 use rand::RngExt;
 use relayc_compiler::{Compiler, MemoryFiles};
 use relayc_runtime::{EngineKind, Netlist};
-use relayc_verify::prove::{Comparison, Memory, OneWay, Pairing, compare};
+use relayc_verify::prove::{Comparison, OneWay, Pairing, compare};
 
 use crate::circuits::{EVERY_PORT, bus, compile, deadline, drive, read, seeded, two_way_tangle};
 
@@ -53,8 +53,8 @@ fn agrees_with_exhaustive_simulation() {
                 assert_ne!(a[row], b[row], "{context}");
                 counts[1] += 1;
             }
-            (tables, Comparison::Refused(side, Memory::Loop { relays, .. })) => {
-                assert!(tables[side].is_none() && !relays.is_empty(), "{context}");
+            (tables, Comparison::HasMemory(side)) => {
+                assert!(tables[side].is_none(), "{context}");
                 counts[2] += 1;
             }
             wrong => panic!("{context}\n{wrong:?}"),
@@ -120,9 +120,9 @@ fn multipliers_of_different_adders_are_equivalent() {
 }
 
 #[test]
-fn a_clock_is_refused() {
+fn a_clock_is_memory() {
     let blinker = compile("chip Main(out y) { clock c(\"01\"); y = c; }");
-    assert!(matches!(compared(&blinker, &blinker), Comparison::Refused(0, Memory::Clock(_))));
+    assert!(matches!(compared(&blinker, &blinker), Comparison::HasMemory(0)));
 }
 
 #[test]

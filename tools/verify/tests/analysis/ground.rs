@@ -205,7 +205,7 @@ fn equiv_tells_a_circuit_that_stops_from_one_that_does_not() {
                 );
                 2 + usize::from(is_alike)
             }
-            Comparison::Refused(side, _) if has_memory([&a, &b][side]) => 4,
+            Comparison::HasMemory(side) if has_memory([&a, &b][side]) => 4,
             wrong => panic!("{context}\n{wrong:?}"),
         }] += 1;
     }

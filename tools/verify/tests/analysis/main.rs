@@ -12,5 +12,6 @@ mod loops;
 mod mechanisms;
 mod prove;
 mod safety;
+mod sequential;
 mod temporal;
 mod why;

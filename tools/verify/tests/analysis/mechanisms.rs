@@ -9,7 +9,7 @@ use rand::seq::{IndexedRandom, IteratorRandom};
 use relayc_runtime::lasting::Pace;
 use relayc_runtime::{Engine, EngineKind, Netlist, Segment};
 use relayc_verify::loops::Dependencies;
-use relayc_verify::prove::{Comparison, Memory, Obstacle, Verdict, prove};
+use relayc_verify::prove::{Comparison, Obstacle, Verdict, prove};
 use relayc_verify::why::{History, Tracer, explain};
 use relayc_verify::{Names, back_feed};
 
@@ -101,11 +101,7 @@ fn equivalence_agrees_with_exhaustive_simulation() {
         match (tables, compared(&netlists[0], &netlists[1])) {
             ([Some(a), Some(b)], Comparison::Equivalent) if a == b => counts[0] += 1,
             ([Some(a), Some(b)], Comparison::Different { .. }) if a != b => counts[1] += 1,
-            (tables, Comparison::Refused(side, Memory::Loop { relays, .. }))
-                if tables[side].is_none() && !relays.is_empty() =>
-            {
-                counts[2] += 1
-            }
+            (tables, Comparison::HasMemory(side)) if tables[side].is_none() => counts[2] += 1,
             wrong => panic!("{first}\n{lines:?}\n{wrong:?}"),
         }
     }
@@ -154,7 +150,7 @@ fn a_relay_that_only_settles_late_is_no_memory() {
         assert!(matches!(compared(&plain, &chip(body)), Comparison::Equivalent), "{body}");
     }
     let latch = chip("relay m(set: a, reset: b); y = m;");
-    assert!(matches!(compared(&plain, &latch), Comparison::Refused(1, Memory::Loop { .. })));
+    assert!(matches!(compared(&plain, &latch), Comparison::HasMemory(1)));
 }
 
 /// Each relay's account is checked against the levels that a plain run has noted.

@@ -9,9 +9,8 @@ use std::time::{Duration, Instant};
 use relayc_compiler::{Fault, error};
 use relayc_runtime::Netlist;
 use relayc_runtime::logic::Term;
-use rustc_hash::FxHashMap;
 
-use super::Monitor;
+use super::{Check, Monitor};
 use crate::safety::{self, Latch, Safety, System, Ticking};
 use crate::sat;
 
@@ -32,43 +31,36 @@ pub fn check_assumptions(
     if ticking.is_none_or(|it| monitor.attach(&mut system, &it).is_err()) {
         return Ok(());
     }
-    let when = if safety::check(&system, Term::TRUE, deadline) == Safety::Proved {
-        "no inputs satisfy them in tick 0"
-    } else {
-        let comes_round = comes_round(&mut system);
-        if safety::check(&system, comes_round, deadline.min(Instant::now() + PATIENCE))
-            != Safety::Proved
-        {
-            return Ok(());
-        }
-        "every run breaks them sooner or later"
-    };
-    let error = error!(
-        "impossible_assumptions",
-        "nothing satisfies the assumptions of `{}`",
-        netlist.top_chip().name
-    );
-    let error = assumed().fold(error, |error, check| error.label(check.place, "this is assumed"));
-    Err(error
-        .note(when)
-        .help("assume only what the outside can see to, in every tick from power-on"))
+    let Some(cause) = dead_end(&mut system, deadline) else { return Ok(()) };
+    Err(impossible(&format!("`{}`", netlist.top_chip().name), cause, assumed()))
+}
+
+pub(super) fn impossible<'a>(
+    owner: &str,
+    cause: &str,
+    assumed: impl Iterator<Item = &'a Check>,
+) -> Fault {
+    let error = error!("impossible_assumptions", "nothing satisfies the assumptions of {owner}");
+    let error = assumed.fold(error, |error, check| error.label(check.place, "this is assumed"));
+    error.note(cause).help("assume only what the outside can see to, in every tick from power-on")
+}
+
+/// Why no run keeps to the constraint for ever, if that can be shown.
+pub(super) fn dead_end(system: &mut System, deadline: Instant) -> Option<&'static str> {
+    if safety::check(system, Term::TRUE, deadline) == Safety::Proved {
+        return Some("no inputs satisfy them in tick 0");
+    }
+    let comes_round = comes_round(system);
+    let endless = safety::check(system, comes_round, deadline.min(Instant::now() + PATIENCE));
+    (endless == Safety::Proved).then_some("every run breaks them sooner or later")
 }
 
 /// Whether the latches that the constraint rests on are as they were in an earlier step.
 fn comes_round(system: &mut System) -> Term {
-    let mut others = FxHashMap::from_iter(system.latches.iter().map(|it| (it.now.index(), *it)));
-    let (mut open, mut is_seen) =
-        (vec![system.constraint], vec![false; system.graph.gates().len()]);
-    let mut state = Vec::new();
-    while let Some(index) = open.pop().map(Term::index) {
-        if !std::mem::replace(&mut is_seen[index], true) {
-            open.extend(system.graph.gates()[index].operands());
-            open.extend(others.remove(&index).inspect(|it| state.push(it.now)).map(|it| it.next));
-        }
-    }
+    let state = system.latches_behind([system.constraint]);
     let is_chosen = sat::variable(&mut system.graph);
     let is_copied = system.ever_before(is_chosen);
-    state.into_iter().fold(is_copied, |all, latch| {
+    state.into_iter().fold(is_copied, |all, Latch { now: latch, .. }| {
         let (now, graph) = (sat::variable(&mut system.graph), &mut system.graph);
         system.latches.push(Latch {
             now,

@@ -74,6 +74,20 @@ impl Monitor {
 }
 
 impl System {
+    /// Those that `terms` depend on, in any later step.
+    pub(super) fn latches_behind(&self, terms: impl IntoIterator<Item = Term>) -> Vec<Latch> {
+        let mut others = FxHashMap::from_iter(self.latches.iter().map(|it| (it.now.index(), *it)));
+        let (mut open, mut behind) = (Vec::from_iter(terms), Vec::new());
+        let mut is_seen = vec![false; self.graph.gates().len()];
+        while let Some(index) = open.pop().map(Term::index) {
+            if !std::mem::replace(&mut is_seen[index], true) {
+                open.extend(self.graph.gates()[index].operands());
+                open.extend(others.remove(&index).inspect(|&it| behind.push(it)).map(|it| it.next));
+            }
+        }
+        behind
+    }
+
     /// Whether `term` was true in any step before this one.
     pub(crate) fn ever_before(&mut self, term: Term) -> Term {
         if term == Term::FALSE {
@@ -86,7 +100,7 @@ impl System {
 }
 
 /// Makes latches that move once a tick.
-struct Memory<'a> {
+pub(super) struct Memory<'a> {
     system: &'a mut System,
     is_tick: Term,
     /// By what they take, and how they start. A coil is its own wire of a tick ago, and a second
@@ -95,7 +109,7 @@ struct Memory<'a> {
 }
 
 impl<'a> Memory<'a> {
-    fn new(system: &'a mut System, is_tick: Term) -> Self {
+    pub fn new(system: &'a mut System, is_tick: Term) -> Self {
         let coils = system.latches.iter().filter(|_| is_tick == Term::TRUE);
         let known = coils.filter_map(|it| Some(((it.next, it.start?), it.now))).collect();
         Self { system, is_tick, known }
@@ -106,7 +120,7 @@ impl<'a> Memory<'a> {
         self.system.latches.push(Latch { now, next, start: Some(start) });
     }
 
-    fn delayed(&mut self, term: Term, start: bool) -> Term {
+    pub fn delayed(&mut self, term: Term, start: bool) -> Term {
         let opposite = || self.known.get(&(!term, !start)).map(|&it| !it);
         if let Some(known) = self.known.get(&(term, start)).copied().or_else(opposite) {
             return known;
@@ -117,7 +131,7 @@ impl<'a> Memory<'a> {
         now
     }
 
-    fn held(&mut self, term: Term, ticks: u64) -> Term {
+    pub fn held(&mut self, term: Term, ticks: u64) -> Term {
         if ticks <= LONGEST_TALLY {
             return (1..ticks).fold(term, |shorter, _| {
                 let before = self.delayed(shorter, false);

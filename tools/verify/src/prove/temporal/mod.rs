@@ -5,6 +5,7 @@
 //! different means, so each checks the other whenever a counterexample is replayed.
 
 mod assumptions;
+mod equivalence;
 mod latches;
 mod monitor;
 mod story;
@@ -21,6 +22,7 @@ use super::Obstacle;
 use crate::chart::Chart;
 use crate::safety::{self, Safety, Stimulus, System, Ticking, Trace};
 pub use assumptions::check_assumptions;
+pub use equivalence::{Agreement, Divergence, Likeness, compare_runs};
 pub use latches::Goals;
 pub use monitor::{Case, Check, Monitor, is_standard};
 pub use watcher::{Breach, Watcher};
