@@ -94,13 +94,10 @@ impl File {
 /// Makes each of `bad_states` count only while the constraint has held.
 fn fold_constraint<'a>(system: &mut System, bad_states: impl Iterator<Item = &'a mut Term>) {
     let constraint = std::mem::replace(&mut system.constraint, Term::TRUE);
-    let ever_before = |term| {
-        let now = sat::variable(&mut system.graph);
-        system.latches.push(Latch { now, next: system.graph.or(now, term), start: Some(false) });
-        now
-    };
+    let was_broken = system.ever_before(!constraint);
     // ABC gives no verdict on a constant, but does on a latch that stays off.
-    let [was_broken, never] = [!constraint, Term::FALSE].map(ever_before);
+    let never = sat::variable(&mut system.graph);
+    system.latches.push(Latch { now: never, next: never, start: Some(false) });
     let is_kept = system.graph.and(constraint, !was_broken);
     for bad in bad_states {
         let folded = if constraint == Term::TRUE { *bad } else { system.graph.and(*bad, is_kept) };

@@ -8,7 +8,7 @@ use relayc_compiler::{Outcome, Session, error, out_of_memory};
 use relayc_runtime::logic::Term;
 use relayc_runtime::{ChipBuilder, Netlist, Place, SignalKind, TooLarge, memory};
 use relayc_verify::prove::temporal;
-use relayc_verify::safety::{self, Latch, Safety, Stimulus, System, Trace};
+use relayc_verify::safety::{Latch, Safety, Stimulus, System, Trace};
 use relayc_verify::sat;
 use rustc_hash::FxHashMap;
 
@@ -103,7 +103,8 @@ impl Model {
         let goals = properties.iter().map(|it| self.terms.of(it.bad.unwrap_or(0))).collect_vec();
         let safe = properties.iter().positions(|it| it.bad.is_some()).collect();
         let answers = temporal::search(&mut self.system, &goals, safe, Vec::new(), time);
-        let is_vacuous = answers.iter().any(|it| it.1 == Safety::Proved) && self.ends(time);
+        let is_vacuous = answers.iter().any(|it| it.1 == Safety::Proved)
+            && temporal::dead_end(&mut self.system, Instant::now() + time).is_some();
         let mut verdicts = properties.iter().map(|_| Verdict::NotChecked).collect_vec();
         for (index, safety) in answers {
             verdicts[index] = match safety {
@@ -121,34 +122,6 @@ impl Model {
             };
         }
         verdicts
-    }
-
-    /// Whether every run is shown to break the constraints. One that does not comes back to a state,
-    /// so the latches are copied in a step that is freely chosen, and sought again.
-    fn ends(&self, time: Duration) -> bool {
-        /// A way round may be as long as a counter's, and it is only its absence that matters.
-        const PATIENCE: Duration = Duration::from_secs(2);
-        let System { graph, latches, constraint } = &self.system;
-        if *constraint == Term::TRUE {
-            return false;
-        } else if safety::check(&self.system, Term::TRUE, Instant::now() + time) == Safety::Proved {
-            return true;
-        }
-        let (mut graph, mut all) = (graph.clone(), latches.clone());
-        let [is_chosen, is_copied] = [(); 2].map(|()| sat::variable(&mut graph));
-        all.push(Latch {
-            now: is_copied,
-            next: graph.or(is_copied, is_chosen),
-            start: Some(false),
-        });
-        let comes_round = latches.iter().fold(is_copied, |are_same, latch| {
-            let now = sat::variable(&mut graph);
-            all.push(Latch { now, next: graph.mux(is_copied, now, latch.now), start: Some(false) });
-            let differs = graph.xor(now, latch.now);
-            graph.and(are_same, !differs)
-        });
-        let system = System { graph, latches: all, constraint: *constraint };
-        safety::check(&system, comes_round, Instant::now() + time.min(PATIENCE)) == Safety::Proved
     }
 
     /// For a waveform: a chip that is nothing but a port for each input, latch, output and bad state,

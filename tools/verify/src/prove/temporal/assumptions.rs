@@ -46,8 +46,10 @@ pub(super) fn impossible<'a>(
 }
 
 /// Why no run keeps to the constraint for ever, if that can be shown.
-pub(super) fn dead_end(system: &mut System, deadline: Instant) -> Option<&'static str> {
-    if safety::check(system, Term::TRUE, deadline) == Safety::Proved {
+pub fn dead_end(system: &mut System, deadline: Instant) -> Option<&'static str> {
+    if system.constraint == Term::TRUE {
+        return None;
+    } else if safety::check(system, Term::TRUE, deadline) == Safety::Proved {
         return Some("no inputs satisfy them in tick 0");
     }
     let comes_round = comes_round(system);

@@ -76,9 +76,7 @@ pub fn compare_runs(
         Ok(miter) => miter,
         Err(obstacle) => return Ok(Likeness::Unknown { ticks: 0, obstacle }),
     };
-    if miter.system.constraint != Term::TRUE
-        && let Some(cause) = dead_end(&mut miter.system, deadline)
-    {
+    if let Some(cause) = dead_end(&mut miter.system, deadline) {
         return Err(impossible(
             "both circuits",
             cause,

@@ -89,7 +89,7 @@ impl System {
     }
 
     /// Whether `term` was true in any step before this one.
-    pub(crate) fn ever_before(&mut self, term: Term) -> Term {
+    pub fn ever_before(&mut self, term: Term) -> Term {
         if term == Term::FALSE {
             return term;
         }

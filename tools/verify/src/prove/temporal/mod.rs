@@ -21,7 +21,7 @@ use relayc_syntax::ast::ClaimKind;
 use super::Obstacle;
 use crate::chart::Chart;
 use crate::safety::{self, Safety, Stimulus, System, Ticking, Trace};
-pub use assumptions::check_assumptions;
+pub use assumptions::{check_assumptions, dead_end};
 pub use equivalence::{Agreement, Divergence, Likeness, compare_runs};
 pub use latches::Goals;
 pub use monitor::{Case, Check, Monitor, is_standard};
