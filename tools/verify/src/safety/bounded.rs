@@ -67,7 +67,7 @@ impl<'a> Unrolling<'a> {
 
     fn can_be_bad(&mut self, conflicts: u64) -> Option<bool> {
         self.turns += 1;
-        self.solver.decide(self.graph.gates(), &[self.bad], None, conflicts)
+        self.solver.decide(self.graph.gates(), &[self.bad], conflicts)
     }
 
     fn work(&self) -> u64 {

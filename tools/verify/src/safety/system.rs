@@ -112,6 +112,17 @@ impl Cone {
         self.latch(term)?.start.map(|start| term.apply(start))
     }
 
+    /// Whether some start has all of these latches, or opposites of latches, true.
+    pub fn meets_start(&self, cube: &[Term]) -> bool {
+        cube.iter().all(|&it| self.at_start(it) != Some(false))
+    }
+
+    /// The variables that are not latches.
+    pub fn inputs(&self) -> impl Iterator<Item = Term> {
+        let variables = self.gates.iter().filter_map(|gate| Some(gate.variable()?.term()));
+        variables.filter(|&it| self.latch(it).is_none())
+    }
+
     pub fn in_whole(&self, trace: &Trace) -> Trace {
         Trace(trace.0.iter().map(|ones| ones.iter().map(|it| self.origins[it]).collect()).collect())
     }
@@ -120,6 +131,8 @@ impl Cone {
     /// left off altogether if it can be, and else as it was a step ago wherever it can be.
     pub fn simplified(&self, mut trace: Trace) -> Trace {
         const MOST_EVALUATIONS: usize = 200_000_000;
+        /// An input that has to change so often is a clock, and the rest of it is left as it is.
+        const MOST_CHANGES: usize = 32;
         let steps = trace.0.len();
         let mut tries = MOST_EVALUATIONS / (steps * (self.gates.len() + 100));
         let mut attempt =
@@ -147,11 +160,13 @@ impl Cone {
         inputs.sort_unstable();
         inputs.iter().for_each(|&input| attempt(&mut trace, input, 0..steps, false));
         for &input in inputs.iter().filter(|&&it| self.latch(it).is_none()) {
+            let mut changes = 0;
             for step in 0..steps {
                 let before = step > 0 && trace.0[step - 1].contains(&input);
-                if trace.0[step].contains(&input) != before {
+                if changes < MOST_CHANGES && trace.0[step].contains(&input) != before {
                     attempt(&mut trace, input, step..steps, before);
                     attempt(&mut trace, input, step..step + 1, before);
+                    changes += usize::from(trace.0[step].contains(&input) != before);
                 }
             }
         }

@@ -1,5 +1,6 @@
 //! Handing gates to the SAT solver, by Tseitin's encoding.
 
+use std::ops::Not;
 use std::time::Instant;
 
 use batsat::{Callbacks, ClauseKind, Lit, Solver, SolverInterface, SolverOpts, lbool};
@@ -14,8 +15,6 @@ pub(crate) struct Clauses {
     solver: Solver<Patience>,
     literals: FxHashMap<usize, Lit>,
     variables: Vec<(Name, Lit)>,
-    /// How many questions had a clause of their own. Each leaves a dead variable behind.
-    pub passing_clauses: usize,
 }
 
 struct Patience {
@@ -39,12 +38,12 @@ impl Callbacks for Patience {
 impl Clauses {
     pub fn new(deadline: Option<Instant>) -> Self {
         let solver = Solver::new(SolverOpts::default(), Patience { conflicts: 0, deadline });
-        Self { solver, literals: FxHashMap::default(), variables: Vec::new(), passing_clauses: 0 }
+        Self { solver, literals: FxHashMap::default(), variables: Vec::new() }
     }
 
     /// Whether all of `terms` can be true. It gives up after so many conflicts.
     pub fn solve(&mut self, gates: &[Gate<Name>], terms: &[Term], conflicts: u64) -> Answer {
-        match self.decide(gates, terms, None, conflicts) {
+        match self.decide(gates, terms, conflicts) {
             Some(false) => Answer::Never,
             Some(true) => {
                 let ones =
@@ -55,29 +54,11 @@ impl Clauses {
         }
     }
 
-    /// Whether all of `terms` can be true, and with them one of `any`. `None` if it gave up.
-    pub fn decide(
-        &mut self,
-        gates: &[Gate<Name>],
-        terms: &[Term],
-        any: Option<&[Term]>,
-        conflicts: u64,
-    ) -> Option<bool> {
-        let mut assumed = self.load(gates, terms);
-        let switch = any.map(|any| {
-            let (mut clause, switch) =
-                (self.load(gates, any), Lit::new(self.solver.new_var_default(), true));
-            clause.push(!switch);
-            self.solver.add_clause_reuse(&mut clause);
-            assumed.insert(0, switch);
-            switch
-        });
+    /// The same without a model. `None` if it gave up.
+    pub fn decide(&mut self, gates: &[Gate<Name>], terms: &[Term], conflicts: u64) -> Option<bool> {
+        let assumed = self.load(gates, terms);
         self.solver.cb_mut().conflicts = conflicts;
         let result = self.solver.solve_limited(&assumed);
-        if let Some(switch) = switch {
-            self.passing_clauses += 1;
-            self.add(&[&[!switch]]);
-        }
         (result != lbool::UNDEF).then_some(result == lbool::TRUE)
     }
 
@@ -92,11 +73,6 @@ impl Clauses {
         self.variables.iter().map(|&(name, literal)| {
             name.term().inverted_if(self.solver.value_lit(literal) != lbool::TRUE)
         })
-    }
-
-    /// After a no: whether that rests on `term`, which is one of those asked for.
-    pub fn needed(&self, term: Term) -> bool {
-        self.solver.unsat_core_contains_lit(!term.apply(self.literals[&term.index()]))
     }
 
     /// A measure of the time spent that is the same on every machine.
@@ -122,29 +98,37 @@ impl Clauses {
     }
 
     fn define(&mut self, gate: Gate<Name>, y: Lit, unknown: &mut Vec<(usize, Lit)>) {
-        match gate {
-            Gate::False => self.add(&[&[!y]]),
-            Gate::Variable(name) => self.variables.push((name, y)),
-            Gate::And(operands) => {
-                let [a, b] = operands.map(|term| self.literal(term, unknown));
-                self.add(&[&[!y, a], &[!y, b], &[y, !a, !b]]);
-            }
-            Gate::Xor(operands) => {
-                let [a, b] = operands.map(|term| self.literal(term, unknown));
-                self.add(&[&[!y, a, b], &[!y, !a, !b], &[y, !a, b], &[y, a, !b]]);
-            }
-            Gate::Mux(operands) => {
-                let [test, a, b] = operands.map(|term| self.literal(term, unknown));
-                self.add(&[&[!test, !a, y], &[!test, a, !y], &[test, !b, y], &[test, b, !y]]);
-                // These follow from the others, and spare a decision when both sides agree.
-                self.add(&[&[!a, !b, y], &[a, b, !y]]);
-            }
-        }
+        self.variables.extend(gate.variable().map(|name| (name, y)));
+        gate.operands().iter().for_each(|&operand| _ = self.literal(operand, unknown));
+        let literal = |term: Term| term.apply(self.literals[&term.index()]);
+        tseitin(gate, y, literal, |clause| _ = self.solver.add_clause_reuse(&mut clause.to_vec()));
     }
+}
 
-    fn add(&mut self, clauses: &[&[Lit]]) {
-        for clause in clauses {
-            self.solver.add_clause_reuse(&mut clause.to_vec());
+/// Hands `add` the clauses which say that `y` is the value of `gate`.
+pub(super) fn tseitin<L: Copy + Not<Output = L>>(
+    gate: Gate<Name>,
+    y: L,
+    literal: impl Fn(Term) -> L,
+    mut add: impl FnMut(&[L]),
+) {
+    let mut add = |clauses: &[&[L]]| clauses.iter().for_each(|clause| add(clause));
+    match gate {
+        Gate::False => add(&[&[!y]]),
+        Gate::Variable(_) => {}
+        Gate::And(operands) => {
+            let [a, b] = operands.map(literal);
+            add(&[&[!y, a], &[!y, b], &[y, !a, !b]]);
+        }
+        Gate::Xor(operands) => {
+            let [a, b] = operands.map(literal);
+            add(&[&[!y, a, b], &[!y, !a, !b], &[y, !a, b], &[y, a, !b]]);
+        }
+        Gate::Mux(operands) => {
+            let [test, a, b] = operands.map(literal);
+            add(&[&[!test, !a, y], &[!test, a, !y], &[test, !b, y], &[test, b, !y]]);
+            // These follow from the others, and spare a decision when both sides agree.
+            add(&[&[!a, !b, y], &[a, b, !y]]);
         }
     }
 }

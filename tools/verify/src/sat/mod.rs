@@ -1,6 +1,7 @@
 //! Whether a Boolean formula can be true, and how.
 
 mod clauses;
+mod focused;
 mod patterns;
 mod split;
 mod sweep;
@@ -11,6 +12,7 @@ use relayc_runtime::logic::{self, Gate, Term, prune, simulate};
 use rustc_hash::FxHashSet;
 
 pub(crate) use clauses::Clauses;
+pub(crate) use focused::{ClauseId, Focused};
 use patterns::Patterns;
 
 /// Settles most questions, in well under a second.

@@ -1,11 +1,11 @@
 //! The model checker, against a search of every state.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use relayc_runtime::logic::{Gate, Term, simulate};
-use relayc_verify::safety::{Latch, Safety, System, Ticking, check};
+use relayc_verify::safety::{Latch, Method, Safety, System, Ticking, check, check_by};
 use relayc_verify::sat;
 
 use crate::circuits::{Random, bus, compile, deadline, seeded};
@@ -85,19 +85,58 @@ fn shortest(system: &System, bad: Term) -> Option<u64> {
 
 #[test]
 fn verdicts_and_lengths_are_those_of_exhaustive_search() {
-    let mut lengths = Vec::new();
-    for (seed, mut random) in seeded(3000).enumerate() {
+    use Method::*;
+    let teams: [&[Method]; 6] =
+        [&Method::ALL, &[Ic3], &[Explicit], &[Ic3, Facts], &[Ic3, Induction], &[Bounded]];
+    let (mut lengths, mut finds) = (Vec::new(), BTreeMap::<_, u32>::new());
+    for (seed, mut random) in seeded(1000).enumerate() {
         let (system, bad) = random_system(&mut random);
-        let found = match check(&system, bad, deadline()) {
-            Safety::Proved => None,
-            Safety::Reached { trace, is_shortest: true } => Some(trace.steps()),
-            other => panic!("seed {seed}: {other:?}"),
-        };
-        assert_eq!(found, shortest(&system, bad), "seed {seed}");
-        lengths.push(found);
+        let length = shortest(&system, bad);
+        // Bounded search alone would never end where nothing is bad.
+        for team in teams.into_iter().filter(|&it| it != [Bounded] || length.is_some()) {
+            let credit = |method| *finds.entry((method, length.is_some())).or_default() += 1;
+            let found = match check_by(team, &system, bad, deadline(), credit) {
+                Safety::Proved => None,
+                Safety::Reached { trace, is_shortest: true } => Some(trace.steps()),
+                other => panic!("seed {seed}, {team:?}: {other:?}"),
+            };
+            assert_eq!(found, length, "seed {seed}, {team:?}");
+        }
+        lengths.push(length);
     }
-    assert!(lengths.iter().filter(|it| it.is_none()).count() > 500);
-    assert!(lengths.iter().filter(|&&it| it > Some(12)).count() > 50);
+    assert!(lengths.iter().filter(|it| it.is_none()).count() > 150);
+    assert!(lengths.iter().filter(|&&it| it > Some(12)).count() > 15);
+    let proofs = [Induction, Ic3, Explicit, Facts].map(|it| (it, false));
+    for kind in proofs.into_iter().chain([Bounded, Ic3, Explicit, Facts].map(|it| (it, true))) {
+        assert!(finds.get(&kind) > Some(&10), "{kind:?} among {finds:?}");
+    }
+}
+
+/// A ring of `length` latches, of which the first starts on. It turns in the steps in which an
+/// input is on.
+fn ring(system: &mut System, length: usize) -> Vec<Term> {
+    let turns = sat::variable(&mut system.graph);
+    let places = Vec::from_iter((0..length).map(|_| sat::variable(&mut system.graph)));
+    for (place, &now) in places.iter().enumerate() {
+        let next = system.graph.mux(turns, places[(place + length - 1) % length], now);
+        system.latches.push(Latch { now, next, start: Some(place == 0) });
+    }
+    places
+}
+
+#[test]
+fn states_of_several_words_and_many_inputs_are_visited() {
+    let mut system = System::default();
+    let places = ring(&mut system, 150);
+    let inputs = [(); 8].map(|()| sat::variable(&mut system.graph));
+    let all = inputs.iter().fold(Term::TRUE, |all, &it| system.graph.and(all, it));
+    let last = system.graph.and(all, places[149]);
+    let two = system.graph.and(last, places[70]);
+    let visit = |bad| check_by(&[Method::Explicit], &system, bad, deadline(), |_| {});
+    assert!(
+        matches!(visit(last), Safety::Reached { trace, is_shortest: true } if trace.steps() == 150)
+    );
+    assert_eq!(visit(two), Safety::Proved);
 }
 
 #[test]
