@@ -11,6 +11,7 @@ mod circuit;
 mod explicit;
 mod facts;
 mod pdr;
+mod strides;
 mod system;
 
 use std::time::Instant;
@@ -23,6 +24,7 @@ pub use circuit::{Stimulus, Ticking};
 use explicit::{Explorer, States};
 use facts::Facts;
 use pdr::Pdr;
+pub use strides::check_in_strides;
 pub use system::{Latch, System, Trace};
 
 /// Once the solver has it.

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use relayc_runtime::logic::{Gate, Term, simulate};
-use relayc_verify::safety::{Latch, Method, Safety, System, Ticking, check, check_by};
+use relayc_verify::safety::{
+    Latch, Method, Safety, System, Ticking, check, check_by, check_in_strides,
+};
 use relayc_verify::sat;
 
 use crate::circuits::{Random, bus, compile, deadline, seeded};
@@ -159,4 +161,18 @@ fn a_circuit_starts_at_its_presets_and_keeps_time_with_its_clocks() {
     let mut engine = relayc_runtime::EngineKind::Reference.start(netlist.circuit(), &[]);
     ticking.stimulus(&trace).replay(&netlist, engine.as_mut(), |_| {});
     assert_eq!((engine.ticks(), engine.powered(y)), (13, true));
+}
+
+#[test]
+fn strides_of_any_period_agree_with_a_search_of_every_state() {
+    for mut random in seeded(300) {
+        let (system, bad) = random_system(&mut random);
+        let steps = match check_in_strides(&system, bad, [random.random_range(1..5), 2], deadline())
+        {
+            Safety::Proved => None,
+            Safety::Reached { trace, is_shortest: true } => Some(trace.steps()),
+            other => panic!("{other:?}"),
+        };
+        assert_eq!(steps, shortest(&system, bad));
+    }
 }
