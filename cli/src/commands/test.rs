@@ -91,12 +91,9 @@ pub fn run(mut arguments: Arguments) -> Outcome {
                 let engine = lock(engine).fork();
                 Tried { report: run(engine, u64::MAX), failing: Vec::new() }
             }
-            Subject::Built(Ok(rig), seeds) => try_seeds(
-                test,
-                seeds,
-                |seed| jitter.apply(seed, rig),
-                |it, last| run(Box::new(it.start()), last),
-            ),
+            Subject::Built(Ok(rig), seeds) => {
+                try_seeds(test, seeds, (jitter, rig), |it, last| run(Box::new(it.start()), last))
+            }
             Subject::Built(Err(fault), _) => {
                 let verdict = Verdict::Failed(fault.clone(), None);
                 Tried {
@@ -124,9 +121,10 @@ pub fn run(mut arguments: Arguments) -> Outcome {
 fn try_seeds(
     test: &Test,
     seeds: &Seeds,
-    built: impl Fn(u64) -> Jittered + Sync,
+    (options, rig): (&JitterOptions, &Arc<Rig>),
     run: impl Fn(&Jittered, u64) -> Report + Sync,
 ) -> Tried {
+    let built = |seed| options.apply(seed, rig);
     let is_failure = |report: &Report| matches!(report.verdict, Verdict::Failed(..));
     let mut failing = match seeds {
         Seeds::One(_) => Vec::new(),
@@ -140,7 +138,7 @@ fn try_seeds(
             failing.extend(failing.is_empty().then_some(seed));
             jitter::blame(
                 fault,
-                (&test.netlist, &jittered, seed),
+                (&test.netlist, &jittered, &options.title(seed)),
                 report.ticks,
                 |tried, patience| {
                     // The search for a repeat runs ahead of the tick that it ends in.

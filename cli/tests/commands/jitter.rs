@@ -55,3 +55,67 @@ fn a_waveform_shows_the_gap_of_a_changeover() {
         wave.lines().filter(|it| it.starts_with(['#', 'b'])).flat_map(|it| it.split(' ').next());
     assert_eq!(Vec::from_iter(changes), ["#0", "b01", "#23", "b00", "#24", "b10", "#40"]);
 }
+
+#[test]
+fn times_can_be_given_part_by_part() {
+    let folder = Folder::new(LOCK);
+    folder.run("test main.relay --poles 4 --jitter all=5/6");
+    for said in ["K2 `k` pulls in after 4/8", "--jitter=K2=4/8,all=7/8"] {
+        folder.refuses("test main.relay --poles 2 --jitter all=7/8,k2=4/8", 1, said);
+    }
+    folder.refuses("run main.relay --jitter K99=4/4", 1, "no relay or switch `K99`");
+    folder.refuses("run main.relay --jitter K1=4/4,k1=5/5", 2, "given times twice");
+    for times in ["K1", "K1=2/8", "K1=4/9", "K1=4", "K1=4/4,"] {
+        folder.refuses(&format!("run main.relay --jitter {times}"), 2, "is not as in K2=6/7");
+    }
+    for line in ["why main.relay leak", "draw main.relay -o x.svg"] {
+        folder.run(&format!("{line} --jitter K2=6/7"));
+    }
+}
+
+#[test]
+fn what_a_proof_finds_can_be_run() {
+    let lock = LOCK.replace("leak = leak;", "leak = leak; spec always leak == 0;");
+    let short = "chip Main(in k) {
+        wire y; #[make_before_break] relay j; j -- k; power -[j]- y; y -[!j]- ground; }";
+    let steady = "chip Main(in k, out y) {
+        relay a, b; a = k; b = !k; y = y & k | !a & !b & k; spec !y after 4; }";
+    let inner = "chip Main(in k) { relay a; a -- k; wire x, y; power -[a]- x else y; Inner(x, y); }
+        chip Inner(in x, in y) { assume x || y; }";
+    for source in [&lock, short, steady, inner] {
+        let folder = Folder::new(source);
+        let answer = folder.ask("prove main.relay --jitter --poles 4 --format json --wave w.vcd");
+        let verdict: serde_json::Value = serde_json::from_str(&answer.out).expect(&answer.said);
+        assert_eq!((answer.status, verdict["verdict"].as_str()), (1, Some("false")), "{source}");
+        assert!(verdict["times"][0]["part"].is_string() && folder.read("w.vcd").contains("#0"));
+        let [test, times, command] =
+            ["test", "jitter", "command"].map(|it| verdict[it].as_str().unwrap());
+        let ran = folder.ask(command.strip_prefix("relayc ").unwrap());
+        assert_eq!(ran.status, i32::from(source == short), "{}", ran.said);
+        folder.write("main.relay", format!("{source}\n{test}"));
+        let line = format!("test main.relay --only counterexample --poles 4 --jitter {times}");
+        folder.refuses(&line, 1, "0 passed, 1 failed");
+    }
+    assert!(Folder::new(&lock).run("prove main.relay --jitter --poles 8").contains("1 proved"));
+}
+
+#[test]
+fn a_proof_keeps_to_the_spread_and_the_assumptions() {
+    let chip = |rest| {
+        Folder::new(&format!(
+            "chip Main(in k, out y) {{ relay a, b; a = k; b = k; y = a & !b; {rest} }}"
+        ))
+    };
+    chip("spec always !y;").run("prove main.relay --jitter --spread 0");
+    chip("spec always !y;").refuses("prove main.relay --jitter", 1, "these times matter");
+    chip("assume !k; spec always !y;").run("prove main.relay --jitter");
+    assert!(
+        chip("spec reachable y;").run("prove main.relay --jitter").contains("some times get there")
+    );
+    chip("spec reachable y;").refuses(
+        "prove main.relay --jitter --spread 0",
+        1,
+        "no run from power-on",
+    );
+    chip("").refuses("prove main.relay --jitter", 1, "nothing to prove");
+}

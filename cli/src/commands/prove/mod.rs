@@ -1,6 +1,7 @@
 //! `relayc prove`.
 
 mod aiger;
+mod jitter;
 pub mod judge;
 pub mod report;
 pub mod waves;
@@ -32,6 +33,8 @@ pub struct Arguments {
     #[arg(long, value_name = "CHIP")]
     top: Option<String>,
     #[command(flatten)]
+    any_times: jitter::AnyTimesOptions,
+    #[command(flatten)]
     waves: WaveOptions,
     #[command(flatten)]
     proof: ProofOptions,
@@ -45,6 +48,9 @@ pub fn run(arguments: Arguments) -> Outcome {
     let mut outer = Vec::new();
     let files = disk::find_files(&arguments.paths, &["relay"])?;
     arguments.limits.replace_constants(&mut compiler, &files)?;
+    if arguments.any_times.jitter {
+        return jitter::run(&arguments, &disk, compiler, &files);
+    }
     let (graphs, files): (Vec<_>, _) = files.into_iter().partition(|it| aiger::is_aiger(it));
     let read = |it: &PathBuf| aiger::read(&mut compiler.session, it, arguments.top.as_deref());
     let graphs = Vec::from_iter(graphs.iter().filter_map(read));

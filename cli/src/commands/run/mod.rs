@@ -84,9 +84,14 @@ pub fn run(arguments: Arguments) -> Outcome {
     if let (Ending::Failed(fault), Some(failed), Some(seed)) =
         (&mut ending, &simulation.jittered, arguments.jitter.one_seed()?)
     {
-        seeds::blame(fault, &simulation, (failed, seed), engine.ticks(), &progress, |ending, _| {
-            matches!(ending, Ending::Failed(_))
-        });
+        seeds::blame(
+            fault,
+            &simulation,
+            (failed, &arguments.jitter.title(seed)),
+            engine.ticks(),
+            &progress,
+            |ending, _| matches!(ending, Ending::Failed(_)),
+        );
     }
     drop(progress);
 

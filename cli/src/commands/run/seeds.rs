@@ -63,7 +63,7 @@ pub fn try_all(
     blame(
         &mut fault,
         simulation,
-        (&options.apply(seed, &rig), seed),
+        (&options.apply(seed, &rig), &options.title(seed)),
         ticks,
         &progress,
         |ending, engine| fault_of(ending, engine).is_some(),
@@ -77,7 +77,7 @@ pub fn try_all(
 pub fn blame(
     fault: &mut Fault,
     simulation: &Simulation,
-    (failed, seed): (&Jittered, u64),
+    (failed, title): (&Jittered, &str),
     ticks: u64,
     progress: &Progress,
     is_wrong: impl Fn(Ending, &mut dyn Engine) -> bool,
@@ -85,7 +85,7 @@ pub fn blame(
     if fault.name == "undecided" {
         return;
     }
-    jitter::blame(fault, (&simulation.circuit.netlist, failed, seed), ticks, |tried, _| {
+    jitter::blame(fault, (&simulation.circuit.netlist, failed, title), ticks, |tried, _| {
         let mut engine = simulation.start_with(Some(tried));
         let mut pace = progress.pace("in search of the race");
         let ending = simulation.run(&mut engine, &mut [], &mut pace);

@@ -17,15 +17,24 @@ pub struct Blame<'m> {
     pub is_minimal: bool,
 }
 
-/// Makes ever smaller groups of parts ideal, for as long as the run still fails, as in Zeller's
-/// delta debugging. `failed` did so after `ticks`, and `fails` says whether another does within a
-/// number of them.
+/// `failed` did so after `ticks`, and `fails` says whether another run does within a number of them.
 pub fn blame(
     failed: &Jittered,
     ticks: u64,
+    fails: impl FnMut(&Jittered, u64) -> bool,
+) -> Blame<'_> {
+    narrow(failed, None, ticks, fails)
+}
+
+/// Gives ever smaller groups of parts the `usual` times, for as long as the run still fails, as in
+/// Zeller's delta debugging.
+pub(super) fn narrow(
+    failed: &Jittered,
+    usual: Option<Delays>,
+    ticks: u64,
     mut fails: impl FnMut(&Jittered, u64) -> bool,
 ) -> Blame<'_> {
-    if fails(&failed.rig.ideal(), u64::MAX) {
+    if fails(&failed.rig.alike(usual), u64::MAX) {
         return Blame { parts: Vec::new(), is_minimal: true };
     }
     // With slower relays a failure comes later, and chatter takes a while to be told from settling.
@@ -34,7 +43,7 @@ pub fn blame(
         .saturating_add(WORK_A_TICK.saturating_mul(ticks));
     let mut tries = (WORK_IN_ALL_TRIES / work).clamp(*TRIES.start(), *TRIES.end());
     let mut suspects =
-        Vec::from_iter((0..failed.delays.len()).filter(|&it| failed.delays[it].is_some()));
+        Vec::from_iter((0..failed.delays.len()).filter(|&it| failed.delays[it] != usual));
     let (mut group, mut start, mut has_shrunk) = (suspects.len().div_ceil(2), 0, false);
     let is_minimal = loop {
         if start >= suspects.len() {
@@ -48,7 +57,7 @@ pub fn blame(
         tries = left;
         let mut fewer = suspects.clone();
         fewer.drain(start..suspects.len().min(start + group));
-        let mut tried = failed.rig.ideal();
+        let mut tried = failed.rig.alike(usual);
         fewer.iter().for_each(|&part| tried.delays[part] = failed.delays[part]);
         if fails(&tried, patience) {
             (suspects, has_shrunk) = (fewer, true);

@@ -27,7 +27,10 @@ mod engine;
 mod mechanisms;
 mod model;
 mod network;
+mod proof;
 mod stepper;
+mod times;
+mod witness;
 
 use std::fmt;
 use std::sync::Arc;
@@ -39,7 +42,10 @@ use crate::machine::{Machine, Part};
 use armatures::Layout;
 pub use blame::{Blame, blame};
 pub use model::Stepping;
+pub use proof::Prover;
 pub use stepper::Stepper;
+pub use times::Times;
+pub use witness::Witness;
 
 /// Enough for a choice of delays, and few enough that a relay's past fits in a byte.
 pub const STEPS: u8 = 8;
@@ -85,8 +91,17 @@ impl Rig {
     }
 
     pub fn ideal(self: &Arc<Self>) -> Jittered {
-        Jittered { rig: self.clone(), delays: vec![None; self.layout.parts.len()] }
+        self.alike(None)
     }
+
+    fn alike(self: &Arc<Self>, delays: Option<Delays>) -> Jittered {
+        Jittered { rig: self.clone(), delays: vec![delays; self.layout.parts.len()] }
+    }
+}
+
+impl Delays {
+    /// It is within every spread.
+    pub const SLOWEST: Self = Self { pull_in: STEPS, drop_out: STEPS };
 }
 
 impl Jittered {

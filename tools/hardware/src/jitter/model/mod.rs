@@ -2,13 +2,14 @@
 
 mod contacts;
 mod gates;
+mod mechanisms;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use relayc_runtime::logic::{Logic, Term, TooTangled, Variable};
 use relayc_runtime::{Circuit, Mechanism, Netlist, Segment, SignalKind, Wire};
-use relayc_verify::safety::{Stimulus, System, Trace};
+use relayc_verify::safety::{Stimulus, System, Ticking, Trace};
 use relayc_verify::sat;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,6 +17,15 @@ use super::armatures::Layout;
 use super::{Delays, Jittered, Rig, STEPS};
 use contacts::{Past, Time};
 use gates::{Counter, all, delayed, feed, latch, sampled};
+
+/// How closely a model follows the machine.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fit {
+    Exact,
+    /// It has every run of the machine, and others too, but needs no latches for times or for long
+    /// waits. What it can never do, the machine cannot.
+    Loose,
+}
 
 /// A machine within a system, from power-on, with each `in` and `inout` port free in every tick.
 pub struct Stepping {
@@ -27,6 +37,8 @@ pub struct Stepping {
     /// As [`Stepper::has_settled`](super::Stepper::has_settled) is after the step.
     pub is_quiet: Term,
     rig: Arc<Rig>,
+    /// The variable that each wire of `driven` takes in the step of a tick.
+    choices: BTreeMap<Wire, Term>,
     /// To pull in and to drop out, for each moving part.
     times: Vec<[Time; 2]>,
 }
@@ -35,18 +47,27 @@ impl Stepping {
     /// `rig` is made from `netlist`.
     pub fn new(
         system: &mut System,
-        (netlist, rig): (&Netlist, &Arc<Rig>),
+        machine: (&Netlist, &Arc<Rig>),
         spread: u8,
+        wanted: &[Segment],
+    ) -> Result<Self, TooTangled> {
+        Self::fitted(system, machine, (spread, Fit::Exact), wanted)
+    }
+
+    pub(super) fn fitted(
+        system: &mut System,
+        (netlist, rig): (&Netlist, &Arc<Rig>),
+        (spread, fit): (u8, Fit),
         wanted: &[Segment],
     ) -> Result<Self, TooTangled> {
         let (layout, circuit) = (&*rig.layout, &*rig.layout.circuit);
         let ends_tick = phase(system);
         let is_tick = delayed(system, ends_tick, true);
         let ports = netlist.top_chip().ports().filter(|(_, port)| port.kind != SignalKind::Out);
-        let driven = BTreeMap::from_iter(ports.flat_map(|(_, it)| it.wires.iter()).map(|wire| {
-            let choice = sat::variable(&mut system.graph);
-            (wire, sampled(system, choice, is_tick, false))
-        }));
+        let wires = ports.flat_map(|(_, port)| port.wires.iter());
+        let choices = BTreeMap::from_iter(wires.map(|it| (it, sat::variable(&mut system.graph))));
+        let driven = choices.iter().map(|(&wire, &it)| (wire, sampled(system, it, is_tick, false)));
+        let driven = BTreeMap::from_iter(driven);
         let inputs = Vec::from_iter(driven.keys().map(|&wire| netlist.segment(wire)));
         let mut sources = FxHashMap::<Segment, Term>::default();
         let clocks = clocks(system, circuit, ends_tick);
@@ -65,8 +86,12 @@ impl Stepping {
                 (last, Past::new(system, last, start))
             });
             pulled.extend(if let Some(&makes_first) = layout.makes_first.get(index) {
-                times.push([(); 2].map(|()| Time::chosen(system, spread)));
-                let mut pulled = past.pulled(&mut system.graph, &times[index]);
+                let mut pulled = if fit == Fit::Exact {
+                    times.push([(); 2].map(|()| Time::chosen(system, spread)));
+                    past.pulled(&mut system.graph, &times[index])
+                } else {
+                    past.loosely_pulled(&mut system.graph, spread)
+                };
                 pulled.rotate_left(makes_first.into());
                 pulled
             } else if index < layout.first_external {
@@ -89,7 +114,7 @@ impl Stepping {
         let mut at_rest = Vec::new();
         for mechanism in &circuit.mechanisms {
             let start = presets.contains(&mechanism.armature());
-            at_rest.push(!follow(system, mechanism, start, &mut powered));
+            at_rest.push(!mechanisms::follow(system, (mechanism, start), fit, &mut powered));
         }
         for (index, mover) in layout.movers.iter().enumerate() {
             let ((last, past), drive) = (&pasts[mover], powered[mover]);
@@ -100,7 +125,29 @@ impl Stepping {
             });
         }
         let is_quiet = all(&mut system.graph, at_rest);
-        Ok(Self { driven, powered, is_tick, is_quiet, rig: rig.clone(), times })
+        Ok(Self { driven, powered, is_tick, is_quiet, rig: rig.clone(), choices, times })
+    }
+
+    /// As a monitor reads it.
+    pub fn ticking(&self) -> Ticking {
+        Ticking {
+            driven: self.driven.clone(),
+            powered: self.powered.clone(),
+            is_tick: self.is_tick,
+        }
+    }
+
+    /// The run with these times and inputs, up to the step of the last tick.
+    pub(super) fn trace(&self, jittered: &Jittered, stimulus: &Stimulus) -> Trace {
+        let steps = stimulus.0.iter().flat_map(|wires| {
+            std::iter::repeat_n(wires.iter().map(|it| self.choices[it]).collect(), STEPS.into())
+        });
+        let mut trace = Trace(steps.collect());
+        trace.0.truncate(trace.0.len() + 1 - usize::from(STEPS));
+        for ([pull_in, drop_out], it) in self.times.iter().zip(jittered.delays.iter().flatten()) {
+            trace.0[0].extend(pull_in.choices(it.pull_in).chain(drop_out.choices(it.drop_out)));
+        }
+        trace
     }
 
     /// The times that `trace` chooses.
@@ -113,13 +160,17 @@ impl Stepping {
         Jittered { rig: self.rig.clone(), delays: delays.collect() }
     }
 
-    /// The inputs of each tick whose step `trace` has.
+    /// The inputs of each tick whose step `trace` has. If it ends on the way to another, they stay.
     pub fn stimulus(&self, system: &System, trace: &Trace) -> Stimulus {
         let ticks = system.run(trace).filter(|values| self.is_tick.among(values));
         let set = |values: Vec<bool>| {
             self.driven.iter().filter(|it| it.1.among(&values)).map(|it| *it.0).collect()
         };
-        Stimulus(ticks.map(set).collect())
+        let mut ticks = Vec::from_iter(ticks.map(set));
+        if trace.0.len() % usize::from(STEPS) != 1 {
+            ticks.extend(ticks.last().cloned());
+        }
+        Stimulus(ticks)
     }
 }
 
@@ -164,39 +215,6 @@ fn network(layout: &Layout) -> Circuit {
         layout.contacts[side].iter().for_each(|&it| network.contacts[it as usize].coil = coil);
     }
     network
-}
-
-/// Puts the state of `mechanism` after the step among `powered`, and gives whether it is waiting.
-fn follow(
-    system: &mut System,
-    mechanism: &Mechanism,
-    start: bool,
-    powered: &mut FxHashMap<Segment, Term>,
-) -> Term {
-    let timed = match *mechanism {
-        Mechanism::Timed(timed) => timed,
-        Mechanism::Latching { set, reset, armature } => {
-            let is_driven = system.graph.xor(powered[&set], powered[&reset]);
-            powered.insert(armature, sampled(system, powered[&set], is_driven, start));
-            return Term::FALSE;
-        }
-    };
-    // It counts steps from one short of a tick, so that its upper bits count the ticks begun.
-    let first = u64::from(STEPS) - 1;
-    let [to_release, to_operate] =
-        [false, true].map(|it| first + u64::from(STEPS) * u64::from(timed.times.to_follow(it) - 1));
-    let waited = Counter::new(system, first, to_release.max(to_operate));
-    let (was_in, coil) = (latch(system, Some(start)), powered[&timed.coil]);
-    let graph = &mut system.graph;
-    let [released, operated] = [to_release, to_operate].map(|it| waited.is_at_least(graph, it));
-    let is_due = graph.mux(was_in, released, operated);
-    let is_in = graph.mux(is_due, coil, was_in);
-    let waits = graph.xor(coil, is_in);
-    feed(system, was_in, is_in);
-    let bits = waited.count(system, Term::TRUE, !waits);
-    powered.insert(timed.armature, is_in);
-    powered.extend(timed.counter().zip(bits.into_iter().skip(STEPS.ilog2() as usize)));
-    waits
 }
 
 /// Whether a drive has changed since an external chip last read it.
