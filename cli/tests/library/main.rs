@@ -5,6 +5,7 @@ mod computer;
 mod hack;
 mod reference;
 mod specs;
+mod station;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -60,6 +61,29 @@ fn no_chip_or_example_gives_a_warning() {
 #[test]
 fn every_spec_in_the_library_is_proved() {
     assert!(succeed(&["prove", "stdlib/chips"]).ends_with("0 false, 0 unknown\n"));
+}
+
+#[test]
+fn the_clocked_chips_keep_their_specs_at_other_sizes() {
+    let chips = [
+        ("registers", "Latch", [1, 64]),
+        ("registers", "BusRegister", [1, 64]),
+        ("registers", "ShiftRegister", [2, 17]),
+        ("counters", "ModuloCounter", [3, 1_000]),
+        ("counters", "Counter", [1, 17]),
+        ("counters", "ProgramCounter", [1, 17]),
+        ("counters", "UpDownCounter", [1, 17]),
+        ("timing", "Sequencer", [2, 17]),
+        ("timing", "RingSequencer", [2, 17]),
+    ];
+    for (file, chip, sizes) in chips {
+        for size in sizes {
+            let (file, top) = (format!("stdlib/chips/{file}.relay"), format!("{chip}<{size}>"));
+            assert!(
+                succeed(&["prove", &file, "--top", &top]).contains(&format!("{top}: spec always"))
+            );
+        }
+    }
 }
 
 #[test]

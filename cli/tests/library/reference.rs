@@ -112,7 +112,7 @@ fn row(compiler: &Compiler, name: &str, tests: &[&Test]) -> String {
         "| [`{top}`](#{}) | {} | {} | {} | {} | {} | {} |\n",
         name.to_lowercase(),
         delay.map_or("–".to_owned(), |ticks| plural(ticks, "tick")),
-        word(promised.is_some()),
+        word(promised.is_some() || !compiler.claims(netlist.top_chip()).is_empty()),
         Machine::new(netlist, &Sizes::default()).unwrap().relays().count(),
         circuit.contacts.len(),
         circuit.diodes.len(),

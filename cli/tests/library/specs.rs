@@ -8,7 +8,8 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256StarStar;
 use relayc_compiler::{Compiler, MemoryFiles, STANDARD_FOLDER};
 use relayc_runtime::{EngineKind, Netlist};
-use relayc_verify::prove::{Verdict, prove};
+use relayc_verify::prove::temporal::{Finding, Monitor, decide};
+use relayc_verify::prove::{Verdict, outer_chips, prove};
 use relayc_verify::testing::Test;
 
 /// The ports at rest after each of many random changes of what is set.
@@ -61,4 +62,34 @@ fn removing_a_contact_breaks_a_spec_unless_it_is_redundant() {
         }
     }
     assert!(chips >= 28 && caught > 1_500, "{chips} chips, {caught} contacts");
+}
+
+#[test]
+fn removing_a_contact_breaks_an_always_spec_unless_it_is_redundant() {
+    let chips = [
+        ("registers", "SetResetLatch Latch<2> Register<2> BusRegister<2> ShiftRegister<2>"),
+        ("registers", "FlipFlop JkFlipFlop Toggle"),
+        ("counters", "ModuloCounter<3> Counter<2> ProgramCounter<2> UpDownCounter<2>"),
+        ("timing", "Sequencer<3>"),
+    ];
+    let files = MemoryFiles::default();
+    let mut compiler = Compiler::new(&files);
+    for (file, tops) in chips {
+        let path = std::path::Path::new(STANDARD_FOLDER).join(format!("{file}.relay"));
+        for top in tops.split(' ') {
+            let chip = outer_chips(&mut compiler, &path, Some(top)).unwrap().remove(0);
+            let netlist = compiler.netlist(chip.clone()).unwrap();
+            let monitor = Monitor::own(&netlist, compiler.claims(&chip)).unwrap();
+            let whole = behaviour(&netlist);
+            for contact in 0..netlist.circuit().contacts.len() {
+                let broken = netlist.with_open_contact(contact);
+                let findings = decide(&broken, &monitor, Duration::from_secs(600));
+                let is_caught = findings.iter().any(|it| matches!(it.1, Finding::Found(_)));
+                assert!(
+                    is_caught || behaviour(&broken) == whole,
+                    "no spec of {top} needs contact {contact}"
+                );
+            }
+        }
+    }
 }
