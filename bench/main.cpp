@@ -1,4 +1,4 @@
-// Runs a Verilator model for so many ticks, at one evaluation each. Prints its output and the seconds.
+// Runs a Verilator model for so many edges of its clock, at one evaluation each. Prints its output and the seconds.
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -6,13 +6,13 @@
 #include "Vmodel.h"
 
 int main(int, char** arguments) {
-    const unsigned long long ticks = std::strtoull(arguments[1], nullptr, 10);
+    const unsigned long long edges = std::strtoull(arguments[1], nullptr, 10);
     Vmodel model;
-    model.tick = 0;
+    model.CLOCK = 0;
     model.eval();
     const auto start = std::chrono::steady_clock::now();
-    for (unsigned long long tick = 1; tick < ticks; tick++) {
-        model.tick = !model.tick;
+    for (unsigned long long edge = 0; edge < edges; edge++) {
+        model.CLOCK = !model.CLOCK;
         model.eval();
     }
     const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;

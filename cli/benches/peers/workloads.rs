@@ -1,0 +1,92 @@
+//! What is timed.
+
+#[derive(Clone, Copy)]
+pub enum Job {
+    /// A long run, beside Verilator on the same relays.
+    Run,
+    /// The same, while relayc writes every wire to a file with the ending of the workload's name.
+    Wave,
+    /// The file's test, beside Verilator on its `Main`.
+    Test,
+    /// Clocks of a design in `bench/imports`, beside Verilator on its own Verilog.
+    Import,
+}
+
+pub struct Group {
+    /// The word that chooses it.
+    pub word: &'static str,
+    pub title: &'static str,
+    pub job: Job,
+    /// The name of each, and the output that is compared.
+    pub workloads: &'static [(&'static str, &'static str)],
+}
+
+/// The engine is not tuned on these, so they show what it does for a circuit that it has not met.
+pub const HELD_BACK: [&str; 4] = ["transport_machine", "handshake", "sin", "settle_alu"];
+
+pub const GROUPS: [Group; 7] = [
+    Group {
+        word: "shapes",
+        title: "Five shapes",
+        job: Job::Run,
+        workloads: &[
+            ("counter", "count"),
+            ("multiplier", "sum"),
+            ("picorv32", "result"),
+            ("automaton", "row"),
+            ("ram", "sum"),
+        ],
+    },
+    Group {
+        word: "others",
+        title: "Other shapes",
+        job: Job::Run,
+        workloads: &[
+            ("computer", "shown"),
+            ("registers", "sum"),
+            ("self_timed", "sum"),
+            ("shift", "sum"),
+            ("grid_ram", "sum"),
+        ],
+    },
+    Group {
+        word: "machines",
+        title: "Real machines",
+        job: Job::Run,
+        workloads: &[
+            ("ring_machine", "sum"),
+            ("microcoded_machine", "sum"),
+            ("nibble_machine", "sum"),
+            ("transport_machine", "sum"),
+        ],
+    },
+    Group {
+        word: "clocks",
+        title: "Several clocks",
+        job: Job::Run,
+        workloads: &[("two_clocks", "row"), ("three_clocks", "sum"), ("handshake", "sum")],
+    },
+    Group {
+        word: "imports",
+        title: "Imports, a clock",
+        job: Job::Import,
+        workloads: &[("c6288", "sum"), ("s38417", "sum"), ("sin", "sum"), ("soc", "sum")],
+    },
+    Group {
+        word: "waves",
+        title: "Waveforms",
+        job: Job::Wave,
+        workloads: &[
+            ("computer.vcd", "shown"),
+            ("computer.fst", "shown"),
+            ("chain.vcd", "taps"),
+            ("chain.fst", "taps"),
+        ],
+    },
+    Group {
+        word: "tests",
+        title: "Tests",
+        job: Job::Test,
+        workloads: &[("settle_multiplier", "sum"), ("settle_ram", "sum"), ("settle_alu", "sum")],
+    },
+];
