@@ -43,7 +43,7 @@ fn pass(file: &str, chip: &str, bodies: impl IntoIterator<Item = String>) {
 
 #[test]
 fn every_chip_and_example_passes_its_tests() {
-    succeed(&["test", "stdlib/chips", "examples"]);
+    succeed(&["test", "stdlib/chips", "examples", "bench/workloads"]);
 }
 
 #[test]
