@@ -93,8 +93,8 @@ fn equiv_says_what_it_has_shown_of_circuits_with_memory() {
         chip Careful(in on, in off, out y) { y = on | y & !off; assume !(on && off); }",
     );
     for (other, status, words) in [
-        ("Twin", 0, "`y` agree in every tick"),
-        ("Late", 0, "`y` agree whenever both have settled\n"),
+        ("Twin", 0, "`y` agrees in every tick"),
+        ("Late", 0, "`y` agrees whenever both have settled\n"),
         ("Late --every-tick", 1, "different, in tick 1"),
         ("Slow", 1, "`--inputs-wait` asks for just that"),
         ("Slow --inputs-wait", 0, "if the inputs change only then"),
@@ -107,4 +107,24 @@ fn equiv_says_what_it_has_shown_of_circuits_with_memory() {
             words,
         );
     }
+}
+
+#[test]
+fn without_specs_the_tests_are_tried_under_every_choice_of_times() {
+    let lock = |poles: u32| {
+        Folder::new(&format!(
+            "chip Main(in k, out leak[{poles}]) {{
+                wire m[{poles}]; power -[k]- -> m; m -[!k]- -> leak; leak = leak;
+            }}
+            test \"never both\" for Main {{ for i in 0..4 {{ pulse k; }} expect leak == 0; }}"
+        ))
+    };
+    assert!(lock(1).run("prove main.relay --jitter").starts_with("proved  Main: test"));
+    let folder = lock(4);
+    let answer = folder.ask("prove main.relay --jitter --format json");
+    let report: serde_json::Value = answer.out.parse().unwrap();
+    assert_eq!((answer.status, report["verdict"].as_str()), (1, Some("false")));
+    let command = report["command"].as_str().unwrap().strip_prefix("relayc ").unwrap();
+    folder.refuses(command, 1, "an expectation fails");
+    lock(8).refuses("prove main.relay --jitter --poles 24", 1, "0 false, 1 unknown");
 }

@@ -29,7 +29,7 @@ pub struct AnyTimesOptions {
     #[arg(long)]
     pub jitter: bool,
     #[command(flatten)]
-    relays: RelayOptions,
+    pub relays: RelayOptions,
 }
 
 /// A top chip as built.
@@ -73,7 +73,7 @@ pub fn run(
     if tops.is_empty() {
         let error = error!("no_specs", "there is nothing to prove here");
         let help = "`--jitter` asks of top chips; give one a promise, such as `spec always !(a && b);`, or name an inner one with `--top`";
-        return Err(error.help(help).into());
+        return super::trials::run(arguments, compiler, files)?.ok_or(error.help(help).into());
     }
     let report = Report::new(&arguments.proof, &compiler.session.sources);
     let mut teller = Teller { arguments, report, waves: arguments.waves.start(disk)? };

@@ -4,6 +4,7 @@ mod aiger;
 mod jitter;
 pub mod judge;
 pub mod report;
+mod trials;
 pub mod waves;
 
 use std::path::PathBuf;
