@@ -111,8 +111,7 @@ impl Teller<'_> {
     /// `None` for circuits with memory.
     fn comparison(&self, comparison: &Comparison) -> Option<(String, Value)> {
         let [inputs, outputs] = self.ports();
-        let agreement =
-            format!("equivalent: once settled, {outputs} agree for every value of {inputs}");
+        let agreement = format!("equivalent: once settled, {outputs} for every value of {inputs}");
         let mut object = json!({"verdict": "different"});
         let text = match comparison {
             Comparison::HasMemory(_) => return None,
@@ -157,7 +156,7 @@ impl Teller<'_> {
                 };
                 let ([_, outputs], limit) =
                     (self.ports(), if self.assumes { ", under their assumptions" } else { "" });
-                let text = format!("equivalent: from power-on, {outputs} agree {when}{limit}\n");
+                let text = format!("equivalent: from power-on, {outputs} {when}{limit}\n");
                 (text, json!({"verdict": "equivalent", "agree": word}))
             }
             Likeness::Unknown { ticks, obstacle } => {
@@ -202,10 +201,13 @@ impl Teller<'_> {
         }
     }
 
-    /// The inputs and the outputs.
+    /// The inputs, and that the outputs agree.
     fn ports(&self) -> [String; 2] {
-        [&self.pairing.inputs, &self.pairing.outputs]
-            .map(|ports| listed(ports.iter().map(|port| port.name)))
+        let Pairing { inputs, outputs, .. } = self.pairing;
+        let verb = if outputs.len() == 1 { "agrees" } else { "agree" };
+        let [inputs, outputs] =
+            [inputs, outputs].map(|ports| listed(ports.iter().map(|port| port.name)));
+        [inputs, format!("{outputs} {verb}")]
     }
 
     fn stops(&self, faults: &[Option<Fault>; 2], object: &mut Value) -> String {

@@ -61,8 +61,9 @@ impl Report<'_> {
 
     /// How a check is named in its verdict.
     pub fn title(&self, check: &Check) -> String {
+        let turn = check.turn.iter().map(|turn| format!(" (turn {turn} of its loop)")).join("");
         let lead = check.inner.iter().map(|chip| format!("in each {chip}, ")).join("");
-        lead + &self.statement(check.place)
+        lead + &self.statement(check.place) + &turn
     }
 
     pub fn of_check(&self, check: &Check, finding: &Finding) -> Judgement {

@@ -6,12 +6,12 @@
 use itertools::Itertools;
 use relayc_compiler::value::{Integer, Value};
 use relayc_compiler::{Aspect, Reading, Spec, Term};
-use relayc_runtime::{Bus, Instance, Name, Netlist, Wire, indexed_name};
+use relayc_runtime::{Bus, Instance, Name, Netlist, SignalKind, Wire, indexed_name};
 use relayc_syntax::ast::Operator;
 use relayc_syntax::with_stack;
 use rustc_hash::FxHashMap;
 
-use super::{Counterexample, free_ports};
+use super::Counterexample;
 use crate::safety::Stimulus;
 
 impl Counterexample {
@@ -95,8 +95,10 @@ pub(super) fn changed_inputs(netlist: &Netlist, before: &[Wire], now: &[Wire]) -
     let value = |set: &[Wire], bus: &Bus| {
         Integer::from_bits(bus.iter().map(|it| set.binary_search(&it).is_ok()))
     };
-    let changed = free_ports(netlist).filter(|(_, bus)| value(before, bus) != value(now, bus));
-    changed.map(|(name, bus)| format!("{name} = {}", literal(&value(now, bus)))).collect()
+    let ports = netlist.top_chip().ports().filter(|(_, port)| port.kind != SignalKind::Out);
+    let ports = ports.flat_map(|(name, port)| port.fields(&name));
+    let changed = ports.filter(|(_, port)| value(before, &port.wires) != value(now, &port.wires));
+    changed.map(|(name, port)| format!("{name} = {}", literal(&value(now, &port.wires)))).collect()
 }
 
 fn test_of(netlist: &Netlist, title: &str, steps: &[String]) -> String {

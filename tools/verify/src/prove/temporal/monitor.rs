@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use relayc_compiler::{Aspect, Claim, Compiler, Fault, Reading, STANDARD_FOLDER, error};
 use relayc_runtime::logic::{Gate, Term};
 use relayc_runtime::{Bus, Chip, Instance, Netlist, Place, Segment, Wire};
@@ -32,6 +33,8 @@ pub struct Check {
     pub place: Place,
     /// The chip that has it, unless that is the top one.
     pub inner: Option<String>,
+    /// Where a loop has made several checks of the statement, which this is, from 0.
+    pub turn: Option<usize>,
     pub cases: Vec<Case>,
 }
 
@@ -106,7 +109,13 @@ impl Monitor {
                 ));
                 let inner = || (!taps.is_top).then(|| instance.chip.name.clone());
                 check
-                    .or_insert_with(|| Check { kind, place, inner: inner(), cases: Vec::new() })
+                    .or_insert_with(|| Check {
+                        kind,
+                        place,
+                        inner: inner(),
+                        turn: None,
+                        cases: Vec::new(),
+                    })
                     .cases
                     .push(Case {
                         claim: claim.clone(),
@@ -120,6 +129,12 @@ impl Monitor {
         }
         let mut checks = Vec::from_iter(checks.into_values());
         checks.sort_by_key(|check| check.kind);
+        let reachable = checks.iter_mut().filter(|check| check.kind == ClaimKind::Reachable);
+        for turns in
+            reachable.into_group_map_by(|check| check.place).into_values().filter(|it| it.len() > 1)
+        {
+            turns.into_iter().enumerate().for_each(|(turn, check)| check.turn = Some(turn));
+        }
         let meanings = FxHashMap::from_iter(taps.known.into_iter().map(|(tap, term)| (term, tap)));
         let named = |gate: &Gate<Name>| {
             gate.rewire(|it| it).unwrap_or_else(|it| Gate::Variable(meanings[&it.term()]))

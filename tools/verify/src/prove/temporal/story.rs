@@ -107,13 +107,22 @@ pub fn tell(netlist: &Netlist, stimulus: &Stimulus, events: &[Event]) -> Vec<Str
         let state = if circuit.timed_of(event.segment).is_some() { ".armature" } else { "" };
         Some(format!("{}{state}", names.path(event.segment)?))
     };
+    // An armature that moves with its coil goes without saying.
+    let is_prompt = |event: &Event| {
+        let coil = circuit.timed_of(event.segment).map(|timed| timed.coil);
+        events[&event.tick].iter().any(|it| Some(it.segment) == coil && it.is_on == event.is_on)
+    };
     let line = |(tick, set): (usize, &Vec<_>)| {
         let before = tick.checked_sub(1).map_or(&[][..], |it| &stimulus.0[it]);
         let changed = changed_inputs(netlist, before, set);
         let mut parts =
             Vec::from_iter((!changed.is_empty()).then(|| format!("set {}", changed.join(", "))));
         for (word, is_on) in [("on", true), ("off", false)] {
-            let events = events.get(&tick).into_iter().flatten().filter(|it| it.is_on == is_on);
+            let events = events
+                .get(&tick)
+                .into_iter()
+                .flatten()
+                .filter(|it| it.is_on == is_on && !is_prompt(it));
             let mut names = events.filter_map(name).unique().collect_vec();
             if names.len() > MOST_NAMES + 1 {
                 let rest = names.drain(MOST_NAMES..).count();
