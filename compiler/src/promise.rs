@@ -94,6 +94,17 @@ impl Spec {
 
     /// What it says of the runs from power-on, for a chip whose `in` and `inout` ports are `inputs`.
     pub fn as_claim(&self, inputs: &Bus) -> Claim {
+        let is_idle = Box::new(Term::Not(Box::new(self.is_due(inputs))));
+        let condition = Term::Chain(is_idle, vec![(Operator::LogicalOr, self.equation.clone())]);
+        Claim { kind: ClaimKind::Always, condition, place: self.place }
+    }
+
+    /// That this is not vacuous.
+    pub fn as_reachable(&self, inputs: &Bus) -> Claim {
+        Claim { kind: ClaimKind::Reachable, condition: self.is_due(inputs), place: self.place }
+    }
+
+    fn is_due(&self, inputs: &Bus) -> Term {
         let [now, before] = [0, 1].map(|ago| {
             Term::Wires(Reading { bus: inputs.clone(), aspect: Aspect::Driven { ago } })
         });
@@ -101,12 +112,7 @@ impl Spec {
         let is_steady =
             held(Term::Chain(Box::new(now), vec![(Operator::Equal, before)]), self.delay);
         let is_due = held(Term::Constant(Value::bit(true)), self.delay.saturating_add(1));
-        let premise = is_steady.and(is_due).and_all(self.premise.clone());
-        let condition = Term::Chain(
-            Box::new(Term::Not(Box::new(premise))),
-            vec![(Operator::LogicalOr, self.equation.clone())],
-        );
-        Claim { kind: ClaimKind::Always, condition, place: self.place }
+        is_steady.and(is_due).and_all(self.premise.clone())
     }
 }
 

@@ -28,6 +28,13 @@ pub struct Source {
 }
 
 impl Sources {
+    /// The code at `place` on one line, without the comments that end its lines.
+    pub fn one_line(&self, place: Place) -> String {
+        let code =
+            self.text(place).lines().map(|line| line.split_once("//").map_or(line, |it| it.0));
+        Vec::from_iter(code.flat_map(str::split_whitespace)).join(" ")
+    }
+
     /// Gives the number for [`Place::file`].
     pub fn add(&mut self, name: &str, text: impl Into<Arc<str>>) -> u32 {
         self.0.push(Source { name: name.into(), text: text.into(), line_ends: OnceLock::new() });

@@ -152,7 +152,7 @@ fn and_inverter_graph(
     /// To find that nothing satisfies the assumptions, when other tools would prove anything.
     const TIME: Duration = Duration::from_secs(60);
     let monitor = (properties != Some(Properties::None)).then(|| {
-        let monitor = Monitor::of(compiler, netlist)?;
+        let monitor = Monitor::with_steady_specs(compiler, netlist)?;
         check_assumptions(netlist, &monitor, Instant::now() + TIME).map(|()| monitor)
     });
     let monitor = monitor.transpose().map_err(|fault| compiler.session.diagnostics.report(fault));

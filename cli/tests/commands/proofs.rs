@@ -128,3 +128,25 @@ fn without_specs_the_tests_are_tried_under_every_choice_of_times() {
     folder.refuses(command, 1, "an expectation fails");
     lock(8).refuses("prove main.relay --jitter --poles 24", 1, "0 false, 1 unknown");
 }
+
+#[test]
+fn a_spec_for_steady_inputs_keeps_its_verdict_under_jitter_and_as_aiger() {
+    let chip =
+        |spec: &str| Folder::new(&format!("chip Main(in a, out y) {{ y = a; spec {spec}; }}"));
+    chip("y after 1 if a && !a").refuses("prove main.relay --jitter", 1, "1 vacuous");
+    for (spec, status) in [("y == a after 1", 0), ("y after 1 if a", 0), ("y != a after 1", 1)] {
+        let folder = chip(spec);
+        folder.run("build main.relay -o x.aig");
+        for line in ["prove main.relay", "prove main.relay --jitter", "prove x.aig"] {
+            assert_eq!(folder.ask(line).status, status, "{spec}: {line}");
+        }
+    }
+}
+
+#[test]
+fn a_verdict_names_ground_and_leaves_out_comments() {
+    let folder =
+        Folder::new("chip Main(in a) { power -[a]- ground; spec always // never\n !ground; }");
+    folder.refuses("prove main.relay", 1, "Main: spec always !ground;");
+    folder.refuses("prove main.relay", 1, "expect !ground;");
+}

@@ -150,7 +150,7 @@ impl Unexpected {
             (_, After | If) if first == Assume || first == Spec && !wants(After) => {
                 error.help("this speaks of every tick: write `!premise || …`, with `held(premise, N)` for one that must last")
             }
-            (_, Semicolon) if first == Spec && wants(After) => {
+            (_, Semicolon | Name) if first == Spec && wants(After) => {
                 error.help("write `spec always …;` for every tick from power-on, or `spec … after N;` for steady inputs")
             }
             (Some(Minus), Greater) => error

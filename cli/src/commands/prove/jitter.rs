@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use relayc_compiler::value::Integer;
-use relayc_compiler::{Compiler, Spec, Term, error, outermost};
+use relayc_compiler::{Compiler, Spec, Term, error, listed, outermost};
 use relayc_hardware::jitter::{Prover, Rig, STEPS, Witness};
-use relayc_runtime::{Bus, Chip, Netlist, SignalKind, Wire};
+use relayc_runtime::{Chip, Netlist, Wire};
 use relayc_syntax::ast::{ClaimKind, Operator};
 use relayc_verify::prove::temporal::{self, Finding, Monitor, is_standard};
-use relayc_verify::prove::{self, Soundness};
+use relayc_verify::prove::{self, Soundness, Verdict, free_ports};
 use relayc_verify::safety::Stimulus;
 use relayc_verify::testing::Set;
 use serde_json::json;
@@ -75,6 +75,22 @@ pub fn run(
         let help = "`--jitter` asks of top chips; give one a promise, such as `spec always !(a && b);`, or name an inner one with `--top`";
         return super::trials::run(arguments, compiler, files)?.ok_or(error.help(help).into());
     }
+    let inner = tops.iter().flat_map(|top| {
+        let chips = top.netlist.top_chip().definitions().into_iter().rev().skip(1);
+        chips.filter(|it| !is_standard(&top.netlist, it))
+    });
+    let is_skipped = |chip: &&Chip| {
+        !compiler.specs(chip).is_empty()
+            || compiler.claims(chip).iter().any(|it| it.kind == ClaimKind::Reachable)
+    };
+    if let skipped @ [_, ..] =
+        &inner.filter(is_skipped).map(|it| &it.name).unique().collect_vec()[..]
+    {
+        let chips = listed(skipped);
+        console::say(format!(
+            "left out, unless named with `--top`: the specs with `after` or `reachable` of {chips}"
+        ));
+    }
     let report = Report::new(&arguments.proof, &compiler.session.sources);
     let mut teller = Teller { arguments, report, waves: arguments.waves.start(disk)? };
     tops.iter().try_for_each(|top| teller.chip(&compiler, top))?;
@@ -106,11 +122,8 @@ impl Teller<'_> {
         let (chip, spread) = (netlist.top_chip(), self.arguments.any_times.relays.spread);
         memory::room_to_analyse(netlist)?;
         self.report.begin(&chip.name);
-        let inputs = Bus::from_iter(free_ports(netlist).flat_map(|(_, wires)| wires.iter()));
         let specs = compiler.specs(chip);
-        let steady = specs.iter().map(|spec| Arc::new(spec.as_claim(&inputs)));
-        let own = Vec::from_iter(steady.chain(compiler.claims(chip).iter().cloned()));
-        let monitor = Monitor::with(compiler, netlist, &own).and_then(|it| {
+        let monitor = Monitor::with_steady_specs(compiler, netlist).and_then(|it| {
             temporal::check_assumptions(netlist, &it, options.deadline()).map(|()| it)
         });
         let monitor = match monitor {
@@ -142,7 +155,18 @@ impl Teller<'_> {
                 run.test = run.stimulus.test(netlist, "counterexample", Some(&all));
             }
             let mut judgement = self.report.of_check(check, &finding);
-            if let (Finding::Found(run), Some(witness)) = (&finding, &witness) {
+            let mut steady = specs
+                .iter()
+                .filter(|it| it.place == check.place && matches!(finding, Finding::Never));
+            if let Some(spec) = steady.find(|it| temporal::is_vacuous(netlist, it, options.time()))
+            {
+                judgement = self.report.of_spec(netlist, spec, &Verdict::Vacuous);
+            } else if let (Finding::Found(run), Some(witness)) = (&finding, &witness) {
+                if run.is_passing {
+                    let note = "  a trace has only the ticks, so see the steps between them with `--wave`\n";
+                    judgement.details =
+                        judgement.details.replacen("\n\ntest ", &format!("\n{note}\ntest "), 1);
+                }
                 let is_wanted = check.kind == ClaimKind::Reachable;
                 self.show(&mut judgement, top, witness, &run.stimulus, is_wanted)?;
             }
@@ -230,11 +254,6 @@ fn expectation(spec: &Spec) -> Term {
     Term::Chain(Box::new(Term::Not(Box::new(premise))), vec![(Operator::LogicalOr, equation)])
 }
 
-fn free_ports(netlist: &Netlist) -> impl Iterator<Item = (String, &Bus)> {
-    let ports = netlist.top_chip().ports().filter(|(_, port)| port.kind != SignalKind::Out);
-    ports.map(|(name, port)| (name.to_string(), &port.wires))
-}
-
 /// Each change of a port.
 fn sets(netlist: &Netlist, stimulus: &Stimulus) -> Vec<Set> {
     let (mut sets, mut before) = (Vec::new(), &[][..]);
@@ -242,7 +261,7 @@ fn sets(netlist: &Netlist, stimulus: &Stimulus) -> Vec<Set> {
         for (path, wires) in free_ports(netlist) {
             let value = |set: &[Wire]| Integer::from_bits(wires.iter().map(|it| set.contains(&it)));
             sets.extend((value(before) != value(now)).then(|| Set {
-                path,
+                path: path.to_string(),
                 value: value(now),
                 tick,
             }));

@@ -18,7 +18,7 @@ use relayc_verify::prove::{self, Soundness, Verdict};
 use relayc_verify::safety::Stimulus;
 
 use crate::disk::{self, Disk};
-use crate::failure::Outcome;
+use crate::failure::{Outcome, usage};
 use crate::options::{LimitOptions, ProofOptions};
 use crate::{console, memory};
 use report::{Judgement, Report};
@@ -47,6 +47,16 @@ pub fn run(arguments: Arguments) -> Outcome {
     let disk = Disk::default();
     let mut compiler = arguments.limits.compiler(&disk);
     let mut outer = Vec::new();
+    let is_seed = |it: &PathBuf| {
+        !it.exists() && it.to_string_lossy().starts_with(|it: char| it.is_ascii_digit())
+    };
+    if arguments.any_times.jitter && arguments.paths.iter().skip(1).any(is_seed) {
+        return usage(
+            "seed_in_proof",
+            "`prove --jitter` takes no seed",
+            "leave it out: the proof covers every choice of times",
+        );
+    }
     let files = disk::find_files(&arguments.paths, &["relay"])?;
     arguments.limits.replace_constants(&mut compiler, &files)?;
     if arguments.any_times.jitter {

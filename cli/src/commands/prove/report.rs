@@ -52,7 +52,7 @@ impl<'a> Report<'a> {
 
     /// The statement at `place`, on one line.
     pub fn statement(&self, place: Place) -> String {
-        self.sources.text(place).split_whitespace().join(" ")
+        self.sources.one_line(place)
     }
 
     pub fn tell(

@@ -250,9 +250,13 @@ impl<'a> Prover<'a> {
 }
 
 /// The ports that the outside may feed.
-fn free_ports(netlist: &Netlist) -> impl Iterator<Item = (Name, &Bus)> {
+pub fn free_ports(netlist: &Netlist) -> impl Iterator<Item = (Name, &Bus)> {
     let ports = netlist.top_chip().ports().filter(|(_, port)| port.kind != SignalKind::Out);
     ports.map(|(name, port)| (name, &port.wires))
+}
+
+fn free_wires(netlist: &Netlist) -> Bus {
+    free_ports(netlist).flat_map(|(_, wires)| wires.iter()).collect()
 }
 
 /// The segments whose power is read, each with how many ticks ago.

@@ -122,8 +122,13 @@ pub(super) fn wires_text(netlist: &Netlist, bus: &Bus) -> String {
     let (owner, _) = netlist.top().owner_of_wire(first);
     let mut around: Vec<_> = owner.ancestors().collect();
     around.reverse();
+    let unnamed = |wire| {
+        if netlist.circuit().ground() == Some(netlist.segment(wire)) { "ground" } else { "0" }
+    };
     around.into_iter().find_map(|instance| name_in(instance, bus, first)).unwrap_or_else(|| {
-        let bits = bus.iter().map(|wire| netlist.wire_path(wire).unwrap_or_else(|| "0".to_owned()));
+        let bits = bus
+            .iter()
+            .map(|wire| netlist.wire_path(wire).unwrap_or_else(|| unnamed(wire).to_owned()));
         if bus.width() == 1 { bits.collect() } else { format!("[{}]", bits.format(", ")) }
     })
 }

@@ -109,6 +109,17 @@ fn clocks_are_compared() {
 }
 
 #[test]
+fn a_strobe_too_short_to_settle_is_seen() {
+    let strobe = |low: u32, body: &str| {
+        compile(&format!("chip Main(out y) {{ clock c(low: {low}, high: 1); {body} }}"))
+    };
+    let nine = strobe(9, "y = c;");
+    assert_eq!(agreement([&nine, &strobe(9, "relay k; k = c; y = k;")]), Some(Agreement::Settled));
+    assert_eq!(agreement([&nine, &strobe(5, "y = c;")]), None);
+    assert_eq!(agreement([&nine, &compile("chip Main(out y) {}")]), None);
+}
+
+#[test]
 fn a_slow_circuit_is_waited_for() {
     let lamp = |time: u32| {
         compile(&format!(

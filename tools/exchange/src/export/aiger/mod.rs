@@ -111,7 +111,7 @@ impl Properties<'_> {
     }
 
     fn name(&self, check: &Check, instance: &str) -> String {
-        let text = self.sources.text(check.place).split_whitespace().join(" ");
+        let text = self.sources.one_line(check.place);
         match check.kind {
             ClaimKind::Reachable => format!("{WANTED}{text}"),
             _ if instance.is_empty() => text,

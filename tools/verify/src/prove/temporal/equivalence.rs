@@ -5,6 +5,9 @@
 //! steady inputs have left them restless for some time, which is made longer for as long as a run
 //! shows that they do settle later. A circuit that has stopped at a hazard counts as settled, and
 //! the kind of hazard as its only output.
+//!
+//! A strobe that is too short to settle would not be seen either. So where a clock moves before both
+//! have settled, it is a difference if the outputs of one circuit move, and those of the other do not.
 
 use std::time::Instant;
 
@@ -21,7 +24,7 @@ use super::latches::Memory;
 use crate::hazard;
 use crate::prove::equivalence::any_differ;
 use crate::prove::{Obstacle, Pairing, Port};
-use crate::safety::{self, Safety, System, Ticking, Trace};
+use crate::safety::{self, Latch, Safety, System, Ticking, Trace};
 use crate::sat;
 
 /// The first time for which circuits may be restless, in ticks.
@@ -116,6 +119,8 @@ pub fn compare_runs(
             other => is_hasty = other == Safety::Proved,
         }
     }
+    let last = miter.system.run(&trace).positions(|values| miter.differs.among(&values)).last();
+    trace.0.truncate(last.expect("the outputs differ in some tick") + 1);
     Ok(Likeness::Different(miter.replay(&trace, is_hasty)))
 }
 
@@ -127,6 +132,8 @@ struct Miter<'a> {
     inputs: Vec<Term>,
     differs: Term,
     at_rest: [Term; 2],
+    /// Both have just settled, after a pulse that only one of them gave.
+    missed_pulse: Term,
     /// The inputs are as they were a tick ago.
     is_steady: Term,
 }
@@ -142,6 +149,7 @@ impl<'a> Miter<'a> {
             Pairing::segments(&pairing.inputs, 0).iter().map(|_| sat::variable(&mut system.graph)),
         );
         let (mut shown, mut at_rest) = ([Vec::new(), Vec::new()], [Term::TRUE; 2]);
+        let mut clocks = Vec::new();
         for (side, netlist) in netlists.into_iter().enumerate() {
             let (circuit, outputs) = (netlist.circuit(), Pairing::segments(&pairing.outputs, side));
             let sets = Pairing::segments(&pairing.inputs, side)
@@ -149,7 +157,8 @@ impl<'a> Miter<'a> {
                 .zip(inputs.iter().copied())
                 .collect_vec();
             let alarms = Vec::from_iter(circuit.rails.iter().flat_map(|rails| rails.alarms()));
-            let wanted = [&outputs[..], &alarms, &monitors[side].segments()].concat();
+            let clocked = circuit.clocks.iter().map(|it| it.output).collect_vec();
+            let wanted = [&outputs[..], &alarms, &clocked, &monitors[side].segments()].concat();
             let ticking = Ticking::driven_by(&mut system, circuit, &sets, &wanted)?;
             let coils = FxHashSet::from_iter(
                 system.latches.iter().rev().take(circuit.coils.len()).map(|it| it.now),
@@ -158,6 +167,11 @@ impl<'a> Miter<'a> {
                 [0, 1].map(|kind| alarms.get(kind).map_or(Term::FALSE, |&it| ticking.powered(it)));
             let outputs = outputs.iter().map(|&it| ticking.powered(it)).collect_vec();
             let behind = system.latches_behind(outputs.iter().copied().chain(alarms));
+            let read = FxHashSet::from_iter(behind.iter().map(|it| it.now));
+            let is_read = |&clock: &Term| {
+                system.latches_behind([clock]).iter().any(|it| read.contains(&it.now))
+            };
+            clocks.extend(clocked.iter().map(|&it| ticking.powered(it)).filter(is_read));
             let (stops, has_stopped) = stops(&mut system, alarms);
             let graph = &mut system.graph;
             let moves = any_differ(
@@ -169,12 +183,12 @@ impl<'a> Miter<'a> {
                 outputs.into_iter().map(|it| graph.and(it, !has_stopped)).chain(stops).collect();
             monitors[side].attach(&mut system, &ticking)?;
         }
+        let both_rest = system.graph.and(at_rest[0], at_rest[1]);
+        let missed_pulse = missed_pulse(&mut system, &clocks, &shown, both_rest);
         let [first, second] = shown;
         let differs = any_differ(&mut system.graph, first.into_iter().zip(second));
-        let mut memory = Memory::new(&mut system, Term::TRUE);
-        let before = inputs.iter().map(|&it| (it, memory.delayed(it, false))).collect_vec();
-        let is_steady = !any_differ(&mut system.graph, before.into_iter());
-        Ok(Self { netlists, pairing, system, inputs, differs, at_rest, is_steady })
+        let is_steady = !any_moves(&mut system, &inputs);
+        Ok(Self { netlists, pairing, system, inputs, differs, at_rest, missed_pulse, is_steady })
     }
 
     fn check(&mut self, agreement: Agreement, deadline: Instant) -> Safety {
@@ -189,6 +203,7 @@ impl<'a> Miter<'a> {
             system.constraint = system.graph.and(assumed, waits);
         }
         let rests_apart = system.graph.and(both_rest, self.differs);
+        let rests_apart = system.graph.or(rests_apart, self.missed_pulse);
         let mut safety = safety::check(system, rests_apart, deadline);
         let (is_restless, mut patience) =
             (system.graph.and(self.is_steady, !both_rest), FIRST_PATIENCE);
@@ -279,6 +294,43 @@ impl<'a> Miter<'a> {
             is_hasty,
         }
     }
+}
+
+/// Whether any of `terms` differs from the tick before. They start off.
+fn any_moves(system: &mut System, terms: &[Term]) -> Term {
+    let mut memory = Memory::new(system, Term::TRUE);
+    let pairs = terms.iter().map(|&it| (it, memory.delayed(it, false))).collect_vec();
+    any_differ(&mut system.graph, pairs.into_iter())
+}
+
+/// See [`Miter::missed_pulse`]. It counts from the first time that both have settled.
+fn missed_pulse(
+    system: &mut System,
+    clocks: &[Term],
+    shown: &[Vec<Term>; 2],
+    both_rest: Term,
+) -> Term {
+    if clocks.is_empty() {
+        return Term::FALSE;
+    }
+    let [ticks, first, second] = [clocks, &shown[0], &shown[1]].map(|it| any_moves(system, it));
+    let had_rested = Memory::new(system, Term::TRUE).delayed(both_rest, true);
+    let (is_hurried, has_begun) =
+        (system.graph.and(ticks, !had_rested), system.ever_before(both_rest));
+    let [is_hurried, first, second] = [is_hurried, first, second].map(|event| {
+        let (now, graph) = (sat::variable(&mut system.graph), &mut system.graph);
+        let since_rest = graph.or(now, event);
+        system.latches.push(Latch {
+            now,
+            next: graph.and(since_rest, !both_rest),
+            start: Some(false),
+        });
+        since_rest
+    });
+    let only_one = system.graph.xor(first, second);
+    [is_hurried, has_begun, only_one]
+        .into_iter()
+        .fold(both_rest, |all, it| system.graph.and(all, it))
 }
 
 /// Whether a run has stopped at a short circuit, whether at an undecidable tick, and whether at all.

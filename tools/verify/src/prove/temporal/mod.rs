@@ -13,12 +13,13 @@ mod watcher;
 
 use std::time::{Duration, Instant};
 
+use relayc_compiler::Spec;
 use relayc_compiler::path::Wires;
 use relayc_runtime::logic::Term;
 use relayc_runtime::{Engine, EngineKind, Netlist};
 use relayc_syntax::ast::ClaimKind;
 
-use super::Obstacle;
+use super::{Obstacle, free_wires};
 use crate::chart::Chart;
 use crate::safety::{self, Safety, Stimulus, System, Ticking, Trace};
 pub use assumptions::{check_assumptions, dead_end};
@@ -137,6 +138,13 @@ pub fn decide(netlist: &Netlist, monitor: &Monitor, time: Duration) -> Vec<(usiz
         }
     };
     answers.into_iter().map(finding).collect()
+}
+
+/// Whether it is shown that no run from power-on, with ideal relays, meets the premise of a `spec`.
+pub fn is_vacuous(netlist: &Netlist, spec: &Spec, time: Duration) -> bool {
+    let never = |monitor| matches!(decide(netlist, &monitor, time)[..], [(_, Finding::Never)]);
+    spec.premise.is_some()
+        && Monitor::own(netlist, &[spec.as_reachable(&free_wires(netlist)).into()]).is_ok_and(never)
 }
 
 /// Whether each of the `goals` in two lists can be reached, in rising order.

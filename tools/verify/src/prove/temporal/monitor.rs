@@ -11,6 +11,7 @@ use relayc_syntax::ast::ClaimKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::prove::equation::{self, Subject};
+use crate::prove::free_wires;
 use crate::prove::test_text::wires_text;
 use crate::sat::{self, Graph, Name};
 
@@ -66,6 +67,17 @@ impl Monitor {
     /// is left out: those are proved for any inputs, and assume nothing.
     pub fn of(compiler: &Compiler, netlist: &Netlist) -> Result<Self, Fault> {
         Self::with(compiler, netlist, compiler.claims(netlist.top_chip()))
+    }
+
+    /// The same, with the top chip's specs for steady inputs as what they say of runs from power-on.
+    pub fn with_steady_specs(compiler: &Compiler, netlist: &Netlist) -> Result<Self, Fault> {
+        let (chip, inputs) = (netlist.top_chip(), free_wires(netlist));
+        let steady = compiler.specs(chip).iter().map(|spec| Arc::new(spec.as_claim(&inputs)));
+        Self::with(
+            compiler,
+            netlist,
+            &steady.chain(compiler.claims(chip).iter().cloned()).collect_vec(),
+        )
     }
 
     /// The same, with `own` as the claims of the top chip.
