@@ -15,6 +15,8 @@ pub(crate) struct Clauses {
     solver: Solver<Patience>,
     literals: FxHashMap<usize, Lit>,
     variables: Vec<(Name, Lit)>,
+    /// How many gates read each, if it is to merge them.
+    readers: Option<Vec<u8>>,
 }
 
 struct Patience {
@@ -38,7 +40,13 @@ impl Callbacks for Patience {
 impl Clauses {
     pub fn new(deadline: Option<Instant>) -> Self {
         let solver = Solver::new(SolverOpts::default(), Patience { conflicts: 0, deadline });
-        Self { solver, literals: FxHashMap::default(), variables: Vec::new() }
+        Self { solver, literals: FxHashMap::default(), variables: Vec::new(), readers: None }
+    }
+
+    /// One that takes a tree of ANDs for one gate, where nothing else reads its branches. That spares
+    /// most variables of a long unrolling, but it has to look at every gate of the list.
+    pub fn merging(deadline: Instant) -> Self {
+        Self { readers: Some(Vec::new()), ..Self::new(Some(deadline)) }
     }
 
     /// Whether all of `terms` can be true. It gives up after so many conflicts.
@@ -81,12 +89,49 @@ impl Clauses {
     }
 
     fn load(&mut self, gates: &[Gate<Name>], terms: &[Term]) -> Vec<Lit> {
+        if let Some(readers) = &mut self.readers {
+            for gate in &gates[readers.len()..] {
+                readers.push(0);
+                for operand in gate.operands() {
+                    readers[operand.index()] = readers[operand.index()].saturating_add(1);
+                }
+            }
+        }
         let mut unknown = Vec::new();
         let literals = terms.iter().map(|&term| self.literal(term, &mut unknown)).collect();
         while let Some((index, literal)) = unknown.pop() {
-            self.define(gates[index], literal, &mut unknown);
+            match gates[index] {
+                Gate::And(both) if self.readers.is_some() => {
+                    let factors = self.factors(gates, both).into_iter();
+                    let mut any = Vec::from_iter(factors.map(|it| !self.literal(it, &mut unknown)));
+                    for &factor in &any {
+                        self.solver.add_clause_reuse(&mut vec![!literal, !factor]);
+                    }
+                    any.push(literal);
+                    self.solver.add_clause_reuse(&mut any);
+                }
+                gate => self.define(gate, literal, &mut unknown),
+            }
         }
         literals
+    }
+
+    /// The leaves of a tree of ANDs.
+    fn factors(&self, gates: &[Gate<Name>], both: [Term; 2]) -> Vec<Term> {
+        let is_private = |index| {
+            self.readers.as_ref().is_some_and(|readers: &Vec<u8>| readers[index] == 1)
+                && !self.literals.contains_key(&index)
+        };
+        let (mut open, mut factors) = (Vec::from(both), Vec::new());
+        while let Some(term) = open.pop() {
+            match gates[term.index()] {
+                Gate::And(both) if !term.is_inverted() && is_private(term.index()) => {
+                    open.extend(both)
+                }
+                _ => factors.push(term),
+            }
+        }
+        factors
     }
 
     fn literal(&mut self, term: Term, unknown: &mut Vec<(usize, Lit)>) -> Lit {
