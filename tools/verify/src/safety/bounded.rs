@@ -17,6 +17,8 @@ use crate::sat::{self, Clauses, Graph};
 const CONFLICTS_A_TURN: u64 = 500;
 /// What needs a longer induction is left to IC3.
 const LONGEST_INDUCTION: u64 = 64;
+/// Enough for the waits that specs usually speak of.
+const SHORT_INDUCTION: u64 = 32;
 
 struct Unrolling<'a> {
     cone: &'a Cone,
@@ -37,16 +39,7 @@ impl<'a> Unrolling<'a> {
         let known = cone.latches.iter().filter(|_| is_from_start);
         let state = known.filter_map(|latch| Some((latch.now, latch.start?.into()))).collect();
         let (graph, choices, bad, steps, turns) = Default::default();
-        Self {
-            cone,
-            graph,
-            solver: Clauses::new(Some(deadline)),
-            state,
-            choices,
-            bad,
-            steps,
-            turns,
-        }
+        Self { cone, graph, solver: Clauses::merging(deadline), state, choices, bad, steps, turns }
     }
 
     /// Takes the last step to be good, and adds another.
@@ -128,11 +121,13 @@ impl<'a> Search<'a> {
 pub(super) struct Induction<'a> {
     unrolling: Unrolling<'a>,
     needs_a_step: bool,
+    /// Of its work, what it did while it was [short](SHORT_INDUCTION).
+    pub short_work: u64,
 }
 
 impl<'a> Induction<'a> {
     pub fn new(cone: &'a Cone, deadline: Instant) -> Self {
-        Self { unrolling: Unrolling::new(cone, false, deadline), needs_a_step: true }
+        Self { unrolling: Unrolling::new(cone, false, deadline), needs_a_step: true, short_work: 0 }
     }
 
     pub fn advance(&mut self) -> News {
@@ -140,6 +135,9 @@ impl<'a> Induction<'a> {
             self.unrolling.extend();
         }
         let can_be_bad = self.unrolling.can_be_bad(CONFLICTS_A_TURN);
+        if self.unrolling.steps <= SHORT_INDUCTION {
+            self.short_work = self.work();
+        }
         self.needs_a_step = can_be_bad == Some(true);
         if can_be_bad == Some(false) {
             News::Inductive(self.unrolling.steps - 1)

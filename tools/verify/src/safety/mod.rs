@@ -11,31 +11,29 @@ mod circuit;
 mod explicit;
 mod facts;
 mod pdr;
+mod portfolio;
 mod strides;
 mod system;
 
 use std::time::Instant;
 
 use relayc_runtime::logic::Term;
-use relayc_runtime::memory;
 
-use bounded::{Induction, Search};
 pub use circuit::{Stimulus, Ticking};
-use explicit::{Explorer, States};
-use facts::Facts;
-use pdr::Pdr;
-pub use strides::check_in_strides;
+use explicit::States;
+use portfolio::Portfolio;
+pub use strides::{check_in_strides, prove_in_strides};
 pub use system::{Latch, System, Trace};
 
 /// Once the solver has it.
 const BYTES_A_GATE: u64 = 512;
-/// No method takes more, however much is free.
-const MOST_BYTES: u64 = 1 << 30;
+/// Some ten seconds.
+const BRIEF_WORK: u64 = 400_000_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Safety {
     Proved,
-    /// No way is shorter, unless the time ran out in the search for one.
+    /// No way is shorter, unless the search for one was given up.
     Reached {
         trace: Trace,
         is_shortest: bool,
@@ -90,79 +88,34 @@ pub fn check_by(
     system: &System,
     bad: Term,
     deadline: Instant,
-    mut credit: impl FnMut(Method),
+    credit: impl FnMut(Method),
 ) -> Safety {
     let cone = system.cone(bad);
-    let (mut search, mut explorer) = (Search::new(&cone, deadline), Explorer::new(&cone));
-    let (mut induction, mut pdr) = (Induction::new(&cone, deadline), Pdr::new(&cone, deadline));
-    let mut facts = Facts::suits(&cone).then(|| Facts::new(&cone, deadline));
-    let bytes = (memory::free() / Method::ALL.len() as u64).min(MOST_BYTES);
-    let most_gates = (bytes / BYTES_A_GATE) as usize;
-    let (mut longer, mut inductive) = (None::<Trace>, None);
-    let mut steps = 0;
-    while Instant::now() < deadline {
-        let needs_proof = inductive.is_none() && longer.is_none();
-        // IC3 has over half of the time. Once there is a trace, bounded search has as much.
-        let cost = |method| match method {
-            Method::Bounded => search
-                .has_room(most_gates)
-                .then(|| search.work() * if needs_proof { 50 } else { 12 }),
-            Method::Induction => {
-                (needs_proof && induction.has_room(most_gates)).then(|| induction.work() * 200)
-            }
-            Method::Ic3 => (pdr.bytes() < bytes).then(|| pdr.work()),
-            Method::Explicit => {
-                explorer.as_ref().filter(|it| it.bytes() < bytes).map(|it| it.work * 4)
-            }
-            Method::Facts => facts.as_ref().map(|it| it.work() * 2),
-        };
-        let Some((_, method)) = methods.iter().filter_map(|&it| Some((cost(it)?, it))).min() else {
-            break;
-        };
-        let news = match method {
-            Method::Bounded => search.advance(steps),
-            Method::Induction => induction.advance(),
-            Method::Ic3 => pdr.advance(),
-            Method::Explicit => explorer.as_mut().map_or(News::None, Explorer::advance),
-            Method::Facts => facts.as_mut().map_or(News::None, Facts::advance),
-        };
-        let explored = explorer.as_ref().map_or(0, |it| it.safe_steps);
-        steps = search.safe_steps.max(pdr.safe_steps()).max(explored);
-        if !matches!(news, News::None) {
-            credit(method);
-        }
-        match news {
-            News::None => {}
-            News::Trace(trace) => {
-                longer = longer.filter(|it| it.steps() <= trace.steps()).or(Some(trace))
-            }
-            News::Facts(cubes) => {
-                facts = None;
-                pdr.take_for_granted(cubes);
-            }
-            News::Inductive(length) => inductive = Some(length),
-            News::Invariant(clauses) => {
-                return proved(audit::is_invariant(&cone, &clauses, deadline), steps);
-            }
-            News::Closed(states) => {
-                return proved(audit::is_closed(&cone, &states, deadline), steps);
-            }
-        }
-        if let Some(length) = inductive.filter(|&length| length <= steps) {
-            return proved(bounded::is_proof(&cone, length, deadline), steps);
-        } else if longer.as_ref().is_some_and(|trace| trace.steps() <= steps + 1) {
-            break;
-        }
-    }
-    let Some(trace) = longer.map(|trace| cone.simplified(trace)) else {
-        return Safety::Unknown { steps };
-    };
-    let trace = cone.in_whole(&trace);
-    assert!(system.leads_to(bad, &trace), "a trace leads to what is bad");
-    Safety::Reached { is_shortest: trace.steps() <= steps + 1, trace }
+    let safety = Portfolio::new(methods, &cone, deadline).run(u64::MAX, credit);
+    system.answer(bad, safety, |trace| cone.in_whole(&cone.simplified(trace)))
 }
 
-fn proved(is_sound: Option<bool>, steps: u64) -> Safety {
-    assert_ne!(is_sound, Some(false), "a proof holds when it is checked afresh");
-    is_sound.map_or(Safety::Unknown { steps }, |_| Safety::Proved)
+/// As [`check`], but it gives up after a fixed amount of work.
+pub fn check_briefly(system: &System, bad: Term, deadline: Instant) -> Safety {
+    let cone = system.cone(bad);
+    let safety = Portfolio::new(&Method::ALL, &cone, deadline).run(BRIEF_WORK, |_| {});
+    system.answer(bad, safety, |trace| cone.in_whole(&cone.simplified(trace)))
+}
+
+/// If `guess` comes to a bad step: the way there, or a shorter one.
+pub fn check_guess(system: &System, bad: Term, guess: Trace, deadline: Instant) -> Option<Safety> {
+    let guess = system.up_to(bad, guess)?;
+    let cone = system.cone(bad);
+    let mut portfolio = Portfolio::new(&Method::ALL, &cone, deadline);
+    portfolio.take(cone.part_of(&guess));
+    Some(system.answer(bad, portfolio.run(u64::MAX, |_| {}), |trace| cone.in_whole(&trace)))
+}
+
+impl System {
+    /// Turns a trace of a cone into one of the whole, and runs it again.
+    fn answer(&self, bad: Term, safety: Safety, in_whole: impl FnOnce(Trace) -> Trace) -> Safety {
+        let Safety::Reached { trace, is_shortest } = safety else { return safety };
+        let trace = self.up_to(bad, in_whole(trace)).expect("a trace leads to what is bad");
+        Safety::Reached { trace, is_shortest }
+    }
 }

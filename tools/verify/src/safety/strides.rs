@@ -9,17 +9,18 @@
 //! Lengths are whole ticks, so "any state" is one at the start of a tick. That makes constants of
 //! the latches that count its steps, and spares the solver all that hangs on them.
 //!
-//! What rests on the distant past takes [`check`], which is given a turn now and then.
+//! What rests on the distant past takes the other methods, whose share of the work grows to a half.
 
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use relayc_runtime::logic::{Gate, Term};
 use relayc_runtime::memory;
 use rustc_hash::FxHashMap;
 
+use super::portfolio::{Portfolio, UNROLLED, patience};
 use super::system::Cone;
-use super::{BYTES_A_GATE, Safety, System, Trace, check};
+use super::{BYTES_A_GATE, Method, Safety, System, Trace};
 use crate::prove::MOST_GATES;
 use crate::sat::{self, Clauses, Graph};
 
@@ -27,71 +28,96 @@ use crate::sat::{self, Clauses, Graph};
 const MOST_WAYS: usize = 64;
 const LONGEST: usize = 1_000;
 const CONFLICTS_A_TURN: u64 = 500;
-/// To find a trace again whose length is known.
-const CONFLICTS_TO_RETRACE: u64 = 50_000;
-const FIRST_TURN: Duration = Duration::from_millis(100);
+/// At least, to ask about a gate of the unrolling.
+const WORK_A_GATE: u64 = 40;
+/// Once the strides have done so much work, the other methods have done half as much.
+const HEAD_START: u64 = 2_000_000_000;
 
 /// For a system whose tick has `period` steps, from a length of so many `ticks` on.
-/// As [`check`], but the inputs of a trace are not simplified.
+/// As [`check`](super::check), but the inputs of a trace are not simplified.
 pub fn check_in_strides(
     system: &System,
     bad: Term,
     [period, ticks]: [usize; 2],
     deadline: Instant,
 ) -> Safety {
-    let (cone, began) = (system.cone(bad), Instant::now());
-    let mut rival = Rival { system, bad, deadline, began, turn: FIRST_TURN, steps: 0 };
+    let cone = system.cone(bad);
+    let mut rival = Rival::new(&cone, u64::MAX, deadline);
     let mut unrolling = Unrolling::new(&cone, period);
     let safety = match unrolling.search(period, ticks, &mut rival) {
-        Ok(Some(safety)) | Err(safety) => safety,
-        Ok(None) => rival.run(deadline),
+        Ok(Outcome::Proved) => Safety::Proved,
+        Ok(Outcome::Bad(mut solver, length)) => unrolling.shortest(&mut solver, length, &mut rival),
+        Ok(Outcome::NoRoom) => rival.run(u64::MAX),
+        Err(safety) => safety,
     };
-    let Safety::Reached { trace, is_shortest } = safety else { return safety };
-    // Which method came first depends on the machine, and the trace that is shown must not.
-    let mut trace = unrolling.retrace(trace.0.len(), deadline).unwrap_or(trace);
-    let first = system.run(&trace).position(|values| bad.among(&values));
-    trace.0.truncate(first.map_or(0, |step| step + 1));
-    assert!(system.leads_to(bad, &trace), "a trace leads to what is bad");
-    Safety::Reached { trace, is_shortest }
+    system.answer(bad, safety, |trace| cone.in_whole(&trace))
 }
 
-/// The turns of [`check`], each four times as long as the last.
-struct Rival<'a> {
-    system: &'a System,
+/// The same where only a proof is of use, and within so much work. An error is how many steps are
+/// known to be good.
+pub fn prove_in_strides(
+    system: &System,
     bad: Term,
-    began: Instant,
+    [period, ticks]: [usize; 2],
+    (most_work, deadline): (u64, Instant),
+) -> Result<(), u64> {
+    let cone = system.cone(bad);
+    let mut rival = Rival::new(&cone, most_work, deadline);
+    rival.portfolio.shortens = false;
+    let is_proved = match Unrolling::new(&cone, period).search(period, ticks, &mut rival) {
+        Ok(Outcome::Proved) => true,
+        Ok(Outcome::Bad(..)) => false,
+        Ok(Outcome::NoRoom) => most_work == u64::MAX && rival.run(most_work) == Safety::Proved,
+        Err(safety) => safety == Safety::Proved,
+    };
+    if is_proved { Ok(()) } else { Err(rival.steps.max(rival.portfolio.steps)) }
+}
+
+enum Outcome {
+    Proved,
+    /// The solver has just found a run of so many steps.
+    Bad(Box<Clauses>, usize),
+    NoRoom,
+}
+
+struct Rival<'a> {
+    portfolio: Portfolio<'a>,
     deadline: Instant,
-    turn: Duration,
+    /// That of the strides.
+    work: u64,
+    most_work: u64,
     /// So many are known to be good.
     steps: u64,
 }
 
-impl Rival<'_> {
-    fn run(&mut self, until: Instant) -> Safety {
-        match check(self.system, self.bad, until.min(self.deadline)) {
-            Safety::Unknown { steps } => {
-                self.steps = self.steps.max(steps);
-                Safety::Unknown { steps: self.steps }
-            }
-            answer => answer,
+impl<'a> Rival<'a> {
+    fn new(cone: &'a Cone, most_work: u64, deadline: Instant) -> Self {
+        let portfolio = Portfolio::new(&Method::ALL, cone, deadline);
+        Self { portfolio, deadline, work: 0, most_work, steps: 0 }
+    }
+
+    fn run(&mut self, most_work: u64) -> Safety {
+        match self.portfolio.run(most_work, |_| {}) {
+            Safety::Unknown { steps } => Safety::Unknown { steps: steps.max(self.steps) },
+            Safety::Reached { trace, is_shortest } => Safety::Reached {
+                is_shortest: is_shortest || trace.steps() <= self.steps + 1,
+                trace,
+            },
+            Safety::Proved => Safety::Proved,
         }
     }
 
-    /// Takes a turn if one is due, and all that is left once two thirds of the time are gone. An error is
-    /// the final answer.
+    /// Catches up with its share. An error is the final answer.
     fn interrupt(&mut self) -> Result<(), Safety> {
-        let (now, spent) = (Instant::now(), self.began.elapsed());
-        if now + spent / 2 >= self.deadline {
-            return Err(self.run(self.deadline));
-        } else if spent >= 5 * self.turn {
-            match self.run(now + self.turn) {
-                Safety::Unknown { .. } | Safety::Reached { is_shortest: false, .. } => {
-                    self.turn *= 4
-                }
-                answer => return Err(answer),
+        let share = u128::from(self.work).pow(2) / u128::from(self.work + HEAD_START);
+        match self.run(share as u64) {
+            Safety::Unknown { .. }
+                if self.work < self.most_work && Instant::now() < self.deadline =>
+            {
+                Ok(())
             }
+            answer => Err(answer),
         }
-        Ok(())
     }
 }
 
@@ -159,37 +185,37 @@ impl<'a> Unrolling<'a> {
         }
     }
 
-    /// `None` if it has no room to go on.
     fn search(
         &mut self,
         period: usize,
         ticks: usize,
         rival: &mut Rival,
-    ) -> Result<Option<Safety>, Safety> {
-        let (mut good, mut length) = (0, ticks.max(2) * period);
-        while self.extend(length, rival.deadline) {
-            let mut solver = Clauses::new(Some(rival.deadline));
+    ) -> Result<Outcome, Safety> {
+        let mut length = ticks.max(2) * period;
+        while self.extend(length, rival) {
+            let mut solver = Clauses::merging(rival.deadline);
             let is_inductive = self.is_inductive(&mut solver, length - period..length, rival)?;
             self.start(&mut solver);
             if self.ask(&mut solver, &[self.reached[length]], rival)? {
-                return Ok(Some(self.shortest(&mut solver, good, length)));
+                return Ok(Outcome::Bad(Box::new(solver), length));
             } else if is_inductive {
-                return Ok(Some(Safety::Proved));
+                return Ok(Outcome::Proved);
             }
-            (good, length) = (length, (length + length / 2).next_multiple_of(period));
-            rival.steps = rival.steps.max(good as u64);
+            rival.steps = length as u64;
+            length = (length + length / 2).next_multiple_of(period);
         }
-        Ok(None)
+        Ok(Outcome::NoRoom)
     }
 
     /// Whether there is room and time for so many steps.
-    fn extend(&mut self, length: usize, deadline: Instant) -> bool {
+    fn extend(&mut self, length: usize, rival: &Rival) -> bool {
         let Self { cone, graph, state, choices, counts, bads, reached } = self;
-        let room = (memory::free() / BYTES_A_GATE).min(MOST_GATES as u64) as usize;
+        let room = (memory::free() / BYTES_A_GATE).min(MOST_GATES as u64);
+        let room = room.min(rival.most_work.saturating_sub(rival.work) / WORK_A_GATE) as usize;
         if length > LONGEST || length.saturating_mul(cone.gates.len()) > room {
             return false;
         }
-        for step in (reached.len() - 1..length).take_while(|_| Instant::now() < deadline) {
+        for step in (reached.len() - 1..length).take_while(|_| Instant::now() < rival.deadline) {
             let copies = graph.copy(&cone.gates, |graph, name| {
                 state.get(&name.term()).copied().unwrap_or_else(|| {
                     let variable = sat::variable(graph);
@@ -234,10 +260,17 @@ impl<'a> Unrolling<'a> {
     fn ask(&self, solver: &mut Clauses, terms: &[Term], rival: &mut Rival) -> Result<bool, Safety> {
         loop {
             rival.interrupt()?;
-            if let Some(answer) = solver.decide(self.graph.gates(), terms, CONFLICTS_A_TURN) {
+            if let Some(answer) = self.turn(solver, terms, &mut rival.work) {
                 return Ok(answer);
             }
         }
+    }
+
+    fn turn(&self, solver: &mut Clauses, terms: &[Term], work: &mut u64) -> Option<bool> {
+        let before = solver.work();
+        let answer = solver.decide(self.graph.gates(), terms, CONFLICTS_A_TURN);
+        *work += (solver.work() - before) * UNROLLED;
+        answer
     }
 
     /// From now on, `solver` knows only the runs from the start.
@@ -251,28 +284,19 @@ impl<'a> Unrolling<'a> {
         start.into_iter().for_each(|term| solver.require(self.graph.gates(), &[term]));
     }
 
-    /// After a yes for `bad` steps, where `good` are too few: halves the gap.
-    fn shortest(&self, solver: &mut Clauses, mut good: usize, mut bad: usize) -> Safety {
-        let mut trace = self.trace(solver, bad);
-        while good + 1 < bad {
+    /// After a yes for `bad` steps: halves the gap to those that are known to be good.
+    fn shortest(&self, solver: &mut Clauses, mut bad: usize, rival: &mut Rival) -> Safety {
+        let (mut trace, most_work) = (self.trace(solver, bad), patience(rival.work));
+        let mut good = rival.steps.max(rival.portfolio.steps) as usize;
+        while good + 1 < bad && rival.work < most_work && Instant::now() < rival.deadline {
             let middle = good.midpoint(bad);
-            match solver.decide(self.graph.gates(), &[self.reached[middle]], u64::MAX) {
+            match self.turn(solver, &[self.reached[middle]], &mut rival.work) {
                 Some(true) => (trace, bad) = (self.trace(solver, middle), middle),
                 Some(false) => good = middle,
-                None => break,
+                None => {}
             }
         }
-        Safety::Reached { is_shortest: good + 1 == bad, trace: self.cone.in_whole(&trace) }
-    }
-
-    /// A trace of so many steps, by a search that has no past.
-    fn retrace(&mut self, steps: usize, deadline: Instant) -> Option<Trace> {
-        self.extend(steps, deadline).then_some(())?;
-        let mut solver = Clauses::new(Some(deadline));
-        self.start(&mut solver);
-        let (gates, goal) = (self.graph.gates(), [self.reached[steps]]);
-        solver.decide(gates, &goal, CONFLICTS_TO_RETRACE)?.then_some(())?;
-        Some(self.cone.in_whole(&self.trace(&solver, steps)))
+        Safety::Reached { is_shortest: good + 1 == bad, trace }
     }
 
     /// After a yes for so many steps. Unless no fewer will do, it may go on past the bad one.

@@ -44,8 +44,12 @@ impl System {
         run(self.graph.gates(), &self.latches, trace)
     }
 
-    pub(super) fn leads_to(&self, bad: Term, trace: &Trace) -> bool {
-        leads_to(self.run(trace), self.constraint, bad)
+    /// As much of `trace` as leads to its first bad step, if it keeps the constraint until then.
+    pub(super) fn up_to(&self, bad: Term, mut trace: Trace) -> Option<Trace> {
+        let allowed = self.run(&trace).take_while(|values| self.constraint.among(values));
+        let last = { allowed }.position(|values| bad.among(&values))?;
+        trace.0.truncate(last + 1);
+        Some(trace)
     }
 
     /// The cone of influence of `bad` and of the constraint.
@@ -125,6 +129,14 @@ impl Cone {
 
     pub fn in_whole(&self, trace: &Trace) -> Trace {
         Trace(trace.0.iter().map(|ones| ones.iter().map(|it| self.origins[it]).collect()).collect())
+    }
+
+    /// What a trace of the whole system says of these variables.
+    pub fn part_of(&self, trace: &Trace) -> Trace {
+        let own = |ones: &FxHashSet<Term>| {
+            self.origins.iter().filter(|it| ones.contains(it.1)).map(|it| *it.0).collect()
+        };
+        Trace(trace.0.iter().map(own).collect())
     }
 
     /// The same length of trace, with inputs that are set seldom and change seldom: each input is

@@ -6,7 +6,8 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use relayc_runtime::logic::{Gate, Term, simulate};
 use relayc_verify::safety::{
-    Latch, Method, Safety, System, Ticking, check, check_by, check_in_strides,
+    Latch, Method, Safety, System, Ticking, Trace, check, check_by, check_guess, check_in_strides,
+    prove_in_strides,
 };
 use relayc_verify::sat;
 
@@ -175,4 +176,33 @@ fn strides_of_any_period_agree_with_a_search_of_every_state() {
         };
         assert_eq!(steps, shortest(&system, bad));
     }
+}
+
+#[test]
+fn strides_prove_just_what_is_never_reached() {
+    for mut random in seeded(300) {
+        let (system, bad) = random_system(&mut random);
+        let stride = [random.random_range(1..5), 2];
+        match prove_in_strides(&system, bad, stride, (u64::MAX, deadline())) {
+            Ok(()) => assert_eq!(shortest(&system, bad), None),
+            Err(good) => assert!(Some(good) < shortest(&system, bad)),
+        }
+    }
+}
+
+#[test]
+fn a_guess_that_gets_there_gives_way_to_the_shortest_trace() {
+    let mut hits = 0;
+    for mut random in seeded(300) {
+        let (system, bad) = random_system(&mut random);
+        let guess = Trace(vec![Default::default(); 20]);
+        match check_guess(&system, bad, guess, deadline()) {
+            Some(Safety::Reached { trace, is_shortest: true }) => {
+                hits += 1;
+                assert_eq!(Some(trace.steps()), shortest(&system, bad));
+            }
+            other => assert_eq!(other, None),
+        }
+    }
+    assert!(hits > 10, "{hits}");
 }
