@@ -1,6 +1,7 @@
 //! Proofs under every choice of times.
 //!
-//! What should never happen is first sought in a [loose](Fit::Loose) model, where most proofs are
+//! A run with ideal relays is far easier to find, and real ones mostly follow it, so that comes first.
+//! What should never happen is next sought in a [loose](Fit::Loose) model, where most proofs are
 //! quicker. A run of that model may be none of the machine's, so then the exact model decides.
 
 use std::sync::Arc;
@@ -13,33 +14,61 @@ use relayc_syntax::ast::ClaimKind;
 use relayc_verify::hazard;
 use relayc_verify::prove::temporal::{Finding, Monitor, Run, Watcher};
 use relayc_verify::prove::{Incident, Obstacle, Soundness};
-use relayc_verify::safety::{Safety, Stimulus, System, Ticking, check_in_strides};
+use relayc_verify::safety::{
+    Safety, Stimulus, System, Ticking, check_briefly, check_guess, check_in_strides,
+    prove_in_strides,
+};
 
 use super::model::{Fit, Stepping};
 use super::witness::Witness;
-use super::{Jittered, Rig, STEPS};
+use super::{Delays, Jitter, Jittered, Rig, STEPS};
 
 /// An induction first covers what a claim looks back on, and so many ticks before that. In the exact
 /// model, a length that is not needed costs far more.
 const LOOSE_CAUSES: u64 = 6;
 const EXACT_CAUSES: u64 = 1;
 const LONGEST_REACH: u64 = 32;
+/// The work for a short induction in the exact model, which proves what rests on the last few ticks.
+const GLANCE: u64 = 30_000_000;
+/// The inputs of an ideal run are tried with the slowest parts, and then with so many seeds.
+const SEEDS: u64 = 16;
 
 /// Answers for a monitor's checks, on the machine as built.
 pub struct Prover<'a> {
     netlist: &'a Netlist,
     monitor: &'a Monitor,
+    ideal: Option<Model>,
     loose: Model,
     exact: Model,
+    /// That of `exact`.
+    stepping: Stepping,
+    rig: Arc<Rig>,
+    spread: u8,
 }
 
 struct Model {
     system: System,
-    stepping: Stepping,
     ticking: Ticking,
     /// One for each check.
     goals: Vec<Term>,
     hazard: Term,
+}
+
+impl Model {
+    fn new(
+        mut system: System,
+        ticking: Ticking,
+        netlist: &Netlist,
+        monitor: &Monitor,
+    ) -> Result<Self, Obstacle> {
+        let goals = monitor.attach(&mut system, &ticking)?.checks;
+        let (graph, rails) = (&mut system.graph, &netlist.circuit().rails);
+        let alarms = rails.iter().flat_map(|it| it.alarms());
+        let hazard = alarms.fold(Term::FALSE, |any, it| graph.or(any, ticking.powered(it)));
+        // In the step of a hazard, the other wires mean nothing.
+        let goals = goals.into_iter().map(|it| graph.and(it, !hazard)).collect();
+        Ok(Self { system, ticking, goals, hazard })
+    }
 }
 
 impl<'a> Prover<'a> {
@@ -55,16 +84,13 @@ impl<'a> Prover<'a> {
             let mut system = System::default();
             let stepping =
                 Stepping::fitted(&mut system, (netlist, rig), (spread, fit), &monitor.segments())?;
-            let ticking = stepping.ticking();
-            let goals = monitor.attach(&mut system, &ticking)?.checks;
-            let (graph, rails) = (&mut system.graph, &netlist.circuit().rails);
-            let alarms = rails.iter().flat_map(|it| it.alarms());
-            let hazard = alarms.fold(Term::FALSE, |any, it| graph.or(any, ticking.powered(it)));
-            // In the step of a hazard, the other wires mean nothing.
-            let goals = goals.into_iter().map(|it| graph.and(it, !hazard)).collect();
-            Ok(Model { system, stepping, ticking, goals, hazard })
+            Ok((Model::new(system, stepping.ticking(), netlist, monitor)?, stepping))
         };
-        Ok(Self { netlist, monitor, loose: model(Fit::Loose)?, exact: model(Fit::Exact)? })
+        let ((loose, _), (exact, stepping)) = (model(Fit::Loose)?, model(Fit::Exact)?);
+        let mut system = System::default();
+        let ticking = Ticking::new(&mut system, netlist, &monitor.segments()).ok();
+        let ideal = ticking.and_then(|it| Model::new(system, it, netlist, monitor).ok());
+        Ok(Self { netlist, monitor, ideal, loose, exact, stepping, rig: rig.clone(), spread })
     }
 
     /// Whether some times and inputs break a check, or reach what it says is reachable.
@@ -90,13 +116,13 @@ impl<'a> Prover<'a> {
                 !breach.check.is_assumed() && stop().is_none_or(|it| it.1 > breach.tick + 1)
             })
         };
-        let witness = Witness::new(&exact.stepping, (&exact.system, &trace), is_wanted, gets_there);
+        let witness = Witness::new(&self.stepping, (&exact.system, &trace), is_wanted, gets_there);
         let start = || Box::new(witness.jittered.start()) as Box<dyn Engine>;
         let run = Run::new((netlist, monitor, check), witness.stimulus.clone(), is_shortest, start);
         let run = run.expect("the stepper agrees with the model");
 
         let (mut trace, goal) =
-            (exact.stepping.trace(&witness.jittered, &run.stimulus), exact.goals[check]);
+            (self.stepping.trace(&witness.jittered, &run.stimulus), exact.goals[check]);
         let last = exact.system.run(&trace).position(|values| goal.among(&values));
         trace.0.truncate(last.expect("the model agrees with the stepper") + 1);
         let run = run.told(netlist, &exact.system, &exact.ticking, &trace, goal);
@@ -123,7 +149,7 @@ impl<'a> Prover<'a> {
                 breach.is_none_or(|it| it.tick >= ticks)
             })
         };
-        let witness = Witness::new(&exact.stepping, (&exact.system, &trace), false, gets_there);
+        let witness = Witness::new(&self.stepping, (&exact.system, &trace), false, gets_there);
         let first = self.first_hazard(&witness.jittered, &witness.stimulus);
         let (fault, ticks) = first.expect("the stepper agrees with the model");
         let stimulus = Stimulus(witness.stimulus.0[..ticks as usize].to_vec());
@@ -139,19 +165,41 @@ impl<'a> Prover<'a> {
         time: Duration,
     ) -> Safety {
         let began = Instant::now();
-        let ask = |model: &Model, causes: u64, time| {
-            let stride = [STEPS.into(), (reach.min(LONGEST_REACH) + causes) as usize];
-            check_in_strides(&model.system, goal(model), stride, began + time)
-        };
-        let good = match (!is_wanted).then(|| ask(&self.loose, LOOSE_CAUSES, time * 2 / 3)) {
-            Some(Safety::Proved) => return Safety::Proved,
-            Some(Safety::Unknown { steps }) => steps,
-            _ => 0,
-        };
-        match ask(&self.exact, EXACT_CAUSES, time) {
+        if let Some(reached) = self.follow_ideal(&goal, began + time) {
+            return reached;
+        }
+        let stride = |causes| [STEPS.into(), (reach.min(LONGEST_REACH) + causes) as usize];
+        let mut good = 0;
+        let tries = [(&self.exact, EXACT_CAUSES, GLANCE), (&self.loose, LOOSE_CAUSES, u64::MAX)];
+        for (model, causes, work) in tries.into_iter().filter(|_| !is_wanted) {
+            let limits = (work, began + time * 2 / 3);
+            match prove_in_strides(&model.system, goal(model), stride(causes), limits) {
+                Ok(()) => return Safety::Proved,
+                Err(steps) => good = steps.max(good),
+            }
+        }
+        let exact = &self.exact;
+        match check_in_strides(&exact.system, goal(exact), stride(EXACT_CAUSES), began + time) {
             Safety::Unknown { steps } => Safety::Unknown { steps: steps.max(good) },
             answer => answer,
         }
+    }
+
+    /// A run of the exact model, if the inputs that reach the goal with ideal relays lead to one.
+    fn follow_ideal(&self, goal: impl Fn(&Model) -> Term, deadline: Instant) -> Option<Safety> {
+        let (ideal, exact) = (self.ideal.as_ref()?, &self.exact);
+        let Safety::Reached { trace, .. } = check_briefly(&ideal.system, goal(ideal), deadline)
+        else {
+            return None;
+        };
+        let mut stimulus = ideal.ticking.stimulus(&trace);
+        // Real parts may be later, as a switch is.
+        stimulus.0.extend(vec![stimulus.0.last()?.clone(); stimulus.0.len()]);
+        let seeded = (0..SEEDS).map(|seed| Jitter { seed, spread: self.spread }.apply(&self.rig));
+        let times = std::iter::once(self.rig.alike(Some(Delays::SLOWEST))).chain(seeded);
+        times.take_while(|_| Instant::now() < deadline).find_map(|it| {
+            check_guess(&exact.system, goal(exact), self.stepping.trace(&it, &stimulus), deadline)
+        })
     }
 
     /// With the number of ticks that have then run.
