@@ -18,7 +18,7 @@ const CONFLICTS_A_TURN: u64 = 500;
 /// What needs a longer induction is left to IC3.
 const LONGEST_INDUCTION: u64 = 64;
 /// Enough for the waits that specs usually speak of.
-const SHORT_INDUCTION: u64 = 32;
+const SHORT_INDUCTION: u64 = 20;
 
 struct Unrolling<'a> {
     cone: &'a Cone,

@@ -17,8 +17,8 @@ use super::{BYTES_A_GATE, Method, News, Safety, Trace, audit};
 const MOST_BYTES: u64 = 1 << 30;
 /// A unit of the solver that unrolls takes as long as so many of IC3's.
 pub(super) const UNROLLED: u64 = 12;
-/// A short induction comes first for so many of that solver's units, which take about a second.
-const MOST_EARLY_WORK: u64 = 5_000_000;
+/// A short induction comes first for so many of that solver's units, which take under a second.
+const MOST_EARLY_WORK: u64 = 3_000_000;
 
 /// The work at which the search for a shorter trace ends, if the first took so much to find.
 pub(super) fn patience(work: u64) -> u64 {
