@@ -46,3 +46,34 @@ fn the_wrong_contact_releases_a_route_under_a_train() {
         assert_eq!((&verdict["ticks"], &verdict["shortest"]), (&23.into(), &true.into()));
     }
 }
+
+/// Under jitter, with no other spec than that no route is released under a train.
+fn verdict_on_release(file: &str) -> Value {
+    let folder = tempfile::tempdir().unwrap();
+    for entry in fs::read_dir(root().join("examples/station")).unwrap().map(Result::unwrap) {
+        let source = fs::read_to_string(entry.path()).unwrap();
+        let mut pieces = source.split(" spec ");
+        let mut kept = pieces.next().unwrap().to_owned();
+        for piece in pieces {
+            match piece.starts_with("always locks != 0") {
+                true => kept += &format!(" spec {piece}"),
+                false => kept += piece.split_once(';').unwrap().1,
+            }
+        }
+        fs::write(folder.path().join(entry.file_name()), kept).unwrap();
+    }
+    let path = folder.path().join(file);
+    let words = ["prove", path.to_str().unwrap(), "--jitter", "--format=json", "--max-seconds=600"];
+    let lines = String::from_utf8(relayc(&words).stdout).unwrap();
+    serde_json::from_str(lines.lines().next().unwrap()).unwrap()
+}
+
+#[test]
+fn no_times_release_a_route_under_a_train() {
+    assert_eq!(verdict_on_release("station.relay")["verdict"], "proved");
+}
+
+#[test]
+fn the_wrong_contact_is_found_under_jitter_too() {
+    assert_eq!(verdict_on_release("miswired.relay")["verdict"], "false");
+}
