@@ -127,5 +127,5 @@ pub fn indented<'a>(lines: impl Iterator<Item = &'a str>) -> String {
 }
 
 pub fn doubt(is_shortest: bool) -> &'static str {
-    if is_shortest { "" } else { "  the time ran out in the search for a shorter run\n" }
+    if is_shortest { "" } else { "  a shorter run may exist\n" }
 }

@@ -27,7 +27,7 @@ pub struct Incident {
     pub stimulus: Stimulus,
     /// As the reference engine tells it.
     pub fault: Fault,
-    /// Unless the time ran out in the search for a shorter one.
+    /// Unless the search for a shorter one was given up.
     pub is_shortest: bool,
 }
 

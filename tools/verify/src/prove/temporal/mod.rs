@@ -44,7 +44,7 @@ pub enum Finding {
 #[derive(Clone, Debug)]
 pub struct Run {
     pub stimulus: Stimulus,
-    /// Unless the time ran out in the search for a shorter one.
+    /// Unless the search for a shorter one was given up.
     pub is_shortest: bool,
     /// The path of the instance in which it happens, which is empty for the top chip.
     pub instance: String,
