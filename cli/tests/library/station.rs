@@ -72,3 +72,8 @@ fn verdict_on_release(file: &str) -> Value {
 fn no_times_release_a_route_under_a_train() {
     assert_eq!(verdict_on_release("station.relay")["verdict"], "proved");
 }
+
+#[test]
+fn the_wrong_contact_is_found_under_jitter_too() {
+    assert_eq!(verdict_on_release("miswired.relay")["verdict"], "false");
+}

@@ -196,10 +196,19 @@ impl<'a> Prover<'a> {
         // Real parts may be later, as a switch is.
         stimulus.0.extend(vec![stimulus.0.last()?.clone(); stimulus.0.len()]);
         let seeded = (0..SEEDS).map(|seed| Jitter { seed, spread: self.spread }.apply(&self.rig));
-        let times = std::iter::once(self.rig.alike(Some(Delays::SLOWEST))).chain(seeded);
-        times.take_while(|_| Instant::now() < deadline).find_map(|it| {
-            check_guess(&exact.system, goal(exact), self.stepping.trace(&it, &stimulus), deadline)
-        })
+        let slowest = self.rig.alike(Some(Delays::SLOWEST));
+        let times = std::iter::once(slowest.clone()).chain(seeded);
+        // What follows a switch comes a tick late, so the inputs after it may have to wait.
+        let changes = (1..stimulus.0.len()).filter(|&it| stimulus.0[it] != stimulus.0[it - 1]);
+        let paused = changes.map(|tick| {
+            let mut paused = stimulus.clone();
+            paused.0.insert(tick, stimulus.0[tick - 1].clone());
+            self.stepping.trace(&slowest, &paused)
+        });
+        let guesses = times.map(|it| self.stepping.trace(&it, &stimulus)).chain(paused);
+        guesses
+            .take_while(|_| Instant::now() < deadline)
+            .find_map(|it| check_guess(&exact.system, goal(exact), it, deadline))
     }
 
     /// With the number of ticks that have then run.
