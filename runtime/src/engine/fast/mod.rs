@@ -21,6 +21,7 @@ mod method;
 mod model;
 mod sources;
 mod store;
+mod symbolic;
 mod ticks;
 mod windows;
 

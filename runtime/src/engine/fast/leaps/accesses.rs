@@ -12,10 +12,10 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
-use super::symbolic::{Symbolic, X};
 use crate::engine::fast::machine::Origin;
 use crate::engine::fast::memories::Memories;
 use crate::engine::fast::store::Read;
+use crate::engine::fast::symbolic::{Symbolic, X};
 use crate::logic::{Gate, Term};
 
 pub struct Accesses<'a> {

@@ -43,7 +43,6 @@ mod accesses;
 mod plan;
 mod planner;
 mod rhythm;
-mod symbolic;
 mod ternary;
 mod unrolling;
 

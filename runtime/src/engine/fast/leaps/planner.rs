@@ -8,11 +8,11 @@ use fixedbitset::FixedBitSet;
 
 use super::plan::{Plan, Situation};
 use super::rhythm::{Rhythm, rhythms};
-use super::symbolic::Symbolic;
 use super::unrolling::unroll;
 use crate::Segment;
 use crate::engine::fast::memories::Memories;
 use crate::engine::fast::model::Model;
+use crate::engine::fast::symbolic::Symbolic;
 use crate::engine::{Unfit, clock_period};
 
 const MOST_GATES: usize = 500_000;

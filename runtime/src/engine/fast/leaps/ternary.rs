@@ -17,9 +17,9 @@ use itertools::Itertools;
 
 use super::accesses::Accesses;
 use super::plan::{Situation, ticks_until};
-use super::symbolic::{Symbolic, X};
 use crate::engine::fast::memories::Memories;
 use crate::engine::fast::method::Stop;
+use crate::engine::fast::symbolic::{Symbolic, X};
 use crate::logic::Term;
 
 /// X creeps along a shift register one stage a period, so after so many it is taken as a whole.

@@ -12,11 +12,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::accesses::Accesses;
 use super::plan::{Plan, Situation};
-use super::symbolic::Symbolic;
 use super::ternary::invariant;
 use crate::engine::fast::machine::{Machine, Origin};
 use crate::engine::fast::memories::Memories;
 use crate::engine::fast::store::{Ports, Write};
+use crate::engine::fast::symbolic::Symbolic;
 use crate::logic::{Gate, Graph, Term};
 
 /// Each later read has to look at each of them.

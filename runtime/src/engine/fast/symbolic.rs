@@ -7,10 +7,10 @@
 
 use fixedbitset::FixedBitSet;
 
+use super::machine::Origin;
+use super::model::Model;
+use super::sources::Sources;
 use crate::Segment;
-use crate::engine::fast::machine::Origin;
-use crate::engine::fast::model::Model;
-use crate::engine::fast::sources::Sources;
 use crate::lists::Lists;
 use crate::logic::{Gate, Graph, Term};
 
