@@ -2,7 +2,8 @@
 //! all those that can matter.
 //!
 //! `cuts` and `tables` cover the gates with tables, `guards` finds when each can matter, and `order`
-//! sorts them into nested blocks behind tests of those guards. Here they get their bytes, and run.
+//! sorts them into nested blocks behind tests of those guards. `native` makes machine code of such
+//! blocks where it can. Otherwise they get their bytes here, and are interpreted.
 //!
 //! Each table comes after those that it reads or is guarded by. One that is passed over is either
 //! an inner table that no output depends on in this step, or an output that holds, whose next value
@@ -10,8 +11,12 @@
 
 mod cuts;
 mod guards;
+#[cfg(target_arch = "x86_64")]
+mod native;
 mod order;
 mod tables;
+#[cfg(test)]
+mod tests;
 
 use itertools::Itertools;
 
@@ -44,10 +49,18 @@ struct Batch {
 
 /// `None` if the machine is too large.
 pub fn sweep(machine: &Machine) -> Option<Program> {
-    let (gates, outputs) = (machine.gates.len(), machine.outputs.len());
-    if machine.variable_count() + outputs + gates / 8 >= MEMORY {
+    if machine.variable_count() + machine.outputs.len() + machine.gates.len() / 8 >= MEMORY {
         return None;
     }
+    #[cfg(target_arch = "x86_64")]
+    if let Some(program) = native::compile(machine) {
+        return Some(program);
+    }
+    interpreted(machine)
+}
+
+fn interpreted(machine: &Machine) -> Option<Program> {
+    let (gates, outputs) = (machine.gates.len(), machine.outputs.len());
     let tables = tables::tables(machine);
     let end = machine.variable_count() + tables.len();
     if end >= MEMORY {

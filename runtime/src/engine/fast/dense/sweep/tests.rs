@@ -1,0 +1,107 @@
+//! Both forms of the sweep against plain simulation, since a circuit gets only one of them.
+
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus as Random;
+
+use super::*;
+use crate::engine::fast::dense::Dense;
+use crate::engine::fast::machine::{Origin, Stepper};
+use crate::engine::fast::method::{Stop, number};
+use crate::engine::fast::store::{Ports, Read};
+use crate::logic::{Gate, Graph, Term, simulate};
+
+const WIDTH: usize = 14;
+const REGISTERS: usize = 4;
+const INPUTS: usize = 6;
+
+/// Registers that are loaded from operations on words, and from reads of the store.
+fn datapath(random: &mut Random) -> Machine {
+    let (mut graph, mut ports) = (Graph::default(), Ports { size: 12, ..Ports::default() });
+    let mut variable = |origin| graph.add(Gate::Variable(origin));
+    let state =
+        (0..(WIDTH * REGISTERS) as u32).map(|it| variable(Origin::Output(it))).collect_vec();
+    let mut controls = (0..INPUTS as u32).map(|it| variable(Origin::Input(it))).collect_vec();
+    let mut words = state.chunks(WIDTH).map(<[Term]>::to_vec).collect_vec();
+    let any = |terms: &[Term], random: &mut Random| {
+        terms.choose(random).unwrap().inverted_if(random.random())
+    };
+    for _ in 0..random.random_range(1..40) {
+        let [a, b] = [words.len() - 1, random.random_range(0..words.len())].map(|it| &words[it]);
+        let (control, operation) = (any(&controls, random), random.random_range(0..9));
+        let read = ports.reads.len() as u32;
+        if operation == 0 {
+            let address = vec![any(a, random), any(&[Term::TRUE, control], random), any(b, random)];
+            ports.reads.push(Read { base: random.random_range(0..5), address });
+        }
+        let word = (0..WIDTH).map(|bit| match operation {
+            0 => Gate::Variable(Origin::Stored { read, bit: 4 * bit as u8 + 11 }),
+            1 => Gate::And([any(a, random), any(b, random)]),
+            2 => Gate::And([a[bit], control]),
+            3 | 4 => Gate::Xor([a[bit], any(b, random)]),
+            5 => Gate::Mux([any(a, random), any(a, random), any(b, random)]),
+            _ => Gate::Mux([control, a[bit], b[bit].inverted_if(random.random())]),
+        });
+        let word = word.map(|gate| graph.add(gate)).collect_vec();
+        controls.extend(random.random_bool(0.3).then_some(word[0]));
+        words.push(word);
+    }
+    let mut outputs = Vec::new();
+    for (register, data) in state.chunks(WIDTH).zip(words.iter().rev()) {
+        let load = if random.random_bool(0.2) { Term::TRUE } else { any(&controls, random) };
+        outputs.extend(data.iter().zip(register).map(|(&new, &old)| graph.mux(load, new, old)));
+    }
+    let gates = graph.into_gates();
+    let mut machine = Machine { gates, outputs, coils: 0, inputs: INPUTS, tangles: vec![], ports };
+    machine.prune();
+    machine
+}
+
+fn step(machine: &Machine, variables: &[bool], numbers: &[u64]) -> Vec<bool> {
+    let mut values = vec![false; machine.gates.len()];
+    // Each round gets one more read right.
+    for _ in 0..=machine.ports.reads.len() {
+        values = simulate(&machine.gates, |origin| match origin {
+            Origin::Output(output) => variables[output as usize],
+            Origin::Input(input) => variables[machine.outputs.len() + input as usize],
+            Origin::Stored { read, bit } => {
+                let Read { base, address } = &machine.ports.reads[read as usize];
+                let address = number(address.iter().map(|term| term.among(&values)));
+                numbers[base + address as usize] >> bit & 1 == 1
+            }
+            Origin::Member => unreachable!("there is no tangle"),
+        });
+    }
+    machine.outputs.iter().map(|term| term.among(&values)).collect()
+}
+
+fn check(compile: fn(&Machine) -> Option<Program>) {
+    for seed in 0..300 {
+        let random = &mut Random::seed_from_u64(seed);
+        let machine = datapath(random);
+        let mut dense = Dense::new(&machine, compile(&machine).unwrap());
+        dense.numbers().fill_with(|| random.random());
+        let mut variables = Vec::new();
+        for _ in 0..30 {
+            while variables.len() < machine.variable_count() {
+                let on = random.random();
+                dense.put(variables.len(), on);
+                variables.push(on);
+            }
+            dense.run(1, Stop::Never);
+            variables = step(&machine, &variables, dense.numbers());
+            assert!((0..).zip(&variables).all(|(output, &on)| dense.get(output) == on), "{seed}");
+        }
+    }
+}
+
+#[test]
+fn the_interpreter_is_exact() {
+    check(interpreted);
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn machine_code_is_exact() {
+    check(if is_x86_feature_detected!("bmi1") { native::compile } else { sweep });
+}
