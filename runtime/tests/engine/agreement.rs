@@ -9,7 +9,7 @@ use itertools::Itertools;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use relayc_runtime::engine::MethodKind::{Leaps, Ticks};
-use relayc_runtime::engine::StepperKind::{Events, Packed, Sweep};
+use relayc_runtime::engine::StepperKind::{Events, Packed, Sweep, Window};
 use relayc_runtime::engine::{MethodKind, start_in_turns};
 use relayc_runtime::{Circuit, Engine, EngineKind, Segment};
 
@@ -59,11 +59,36 @@ fn datapaths() {
 
 #[test]
 fn counters() {
-    let coverage = check(60, |maker| {
+    let coverage = check(110, |maker| {
         let bits = maker.random.random_range(1..14);
         maker.ripple_counter(bits);
     });
     coverage.ran(&MethodKind::ALL[1..]);
+}
+
+/// Nothing disturbs these runs, so they are read at the very start and end of windows too.
+#[test]
+fn many_windows_of_leaps() {
+    let mut coverage = Coverage::default();
+    for (seed, mut random) in cases(12) {
+        let mut maker = Maker::new(&mut random);
+        if seed % 2 == 0 {
+            maker.datapath(6, 3)
+        } else {
+            maker.machine(12, 30)
+        }
+        let (circuit, turns) = (maker.finish(), [(Leaps(Window), u64::MAX)]);
+        let mut fast = start_in_turns(&circuit, &[], &turns);
+        let mut reference = EngineKind::Reference.start(&circuit, &[]);
+        for _ in 0..400 {
+            let ticks = random.random_range(1..150);
+            fast.run(ticks);
+            reference.run(ticks);
+            assert_eq!(fast.coils(), reference.coils(), "seed {seed}");
+        }
+        coverage.add(&turns, fast.as_ref());
+    }
+    coverage.ran(&[Leaps(Window)]);
 }
 
 #[test]

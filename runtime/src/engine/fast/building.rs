@@ -15,7 +15,7 @@ use super::machine::{Machine, Stepper};
 use super::method::Method;
 use super::model::Model;
 use super::ticks::Ticks;
-use super::windows::Windows;
+use super::windows::{Window, Windows};
 use crate::engine::Unfit;
 use crate::{Circuit, Segment, memory};
 
@@ -127,6 +127,7 @@ fn build_stepper(kind: StepperKind, machine: &Machine) -> Result<Box<dyn Stepper
         StepperKind::Sweep => {
             Ok(Box::new(Dense::new(machine, dense::sweep(machine).ok_or(Unfit::TooLarge)?)))
         }
+        StepperKind::Window => Ok(Box::new(Window::new(machine)?)),
         StepperKind::Packed if machine.ports.size > 0 => Err(Unfit::InferredMemory),
         StepperKind::Packed => {
             Ok(Box::new(Dense::new(machine, dense::packed(machine).ok_or(Unfit::Irregular)?)))

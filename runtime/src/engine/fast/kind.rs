@@ -1,6 +1,6 @@
 //! The list of the methods, with what the autotuner knows of each before it has been built.
 
-use StepperKind::{Events, Packed, Sweep};
+use StepperKind::{Events, Packed, Sweep, Window};
 
 /// The ways to run a machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +11,8 @@ pub enum StepperKind {
     Sweep,
     /// Works out everything, with like gates side by side in vectors.
     Packed,
+    /// Works out everything, with many steps side by side in vectors.
+    Window,
 }
 
 /// A way to run a circuit.
@@ -29,7 +31,7 @@ pub enum MethodKind {
 
 impl MethodKind {
     /// In the order in which they are tried.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Flood,
         Self::Ticks(Events),
         Self::Ticks(Packed),
@@ -37,6 +39,7 @@ impl MethodKind {
         Self::Leaps(Events),
         Self::Leaps(Packed),
         Self::Leaps(Sweep),
+        Self::Leaps(Window),
         Self::Ticks(Sweep),
     ];
 
@@ -61,6 +64,8 @@ impl MethodKind {
             Self::Flood => 0.0,
             Self::Ticks(Events) => 10e-6 + 60e-9 * parts,
             Self::Ticks(_) | Self::Windows => 100e-6 + 150e-9 * parts,
+            // Its first windows may take a sweep for every leap.
+            Self::Leaps(Window) => 2e-3 + 4e-6 * parts,
             Self::Leaps(_) => 500e-6 + 600e-9 * parts,
         }
     }
@@ -71,7 +76,7 @@ impl MethodKind {
             Self::Flood => 50e-12 * parts,
             Self::Ticks(Sweep) => 30e-12 * parts,
             Self::Ticks(Packed) => 20e-9 + 2e-12 * parts,
-            Self::Windows => 1e-9 + 2e-12 * parts,
+            Self::Windows | Self::Ticks(Window) => 1e-9 + 2e-12 * parts,
             Self::Ticks(Events) | Self::Leaps(_) => 0.0,
         }
     }

@@ -139,6 +139,11 @@ pub trait Stepper: Send + dyn_clone::DynClone {
     /// Runs `steps`, at least one, unless it has to stop. Then it tells how many it ran.
     fn run(&mut self, steps: u64, stop: Stop) -> Option<u64>;
 
+    /// The shortest run that shows its pace.
+    fn least_steps(&self) -> u64 {
+        8
+    }
+
     /// Whether it is sure that nothing will change.
     fn is_idle(&self) -> bool {
         false

@@ -278,7 +278,7 @@ impl Method for Leaps {
     }
 
     fn least_ticks(&self) -> u64 {
-        8 * self.plan.period
+        self.leaper.least_steps() * self.plan.period
     }
 
     fn is_stale(&self) -> bool {

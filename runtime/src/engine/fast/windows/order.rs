@@ -15,9 +15,10 @@ use petgraph::visit::DfsPostOrder;
 ///
 /// `reads` has the nodes that each node reads, or `None` to leave it out. The first so many are
 /// `gates`, which come after the gates that they read. The others are read a tick late.
-pub fn blocks(
+pub fn blocks<Kind: Ord>(
     reads: &[Option<[Option<usize>; 3]>],
     gates: usize,
+    kind: impl Fn(usize) -> Kind,
 ) -> (Vec<usize>, Vec<(Range<usize>, bool)>) {
     let read_by = |node: usize| reads[node].into_iter().flatten().flatten();
     let mut graph = DiGraph::<(), ()>::new();
@@ -51,6 +52,13 @@ pub fn blocks(
     }
     let mut order = (0..reads.len()).filter(|&node| reads[node].is_some()).collect_vec();
     order.sort_unstable_by_key(|&node| (places[node], ranks[node], node));
+    // Like nodes go together as far as each still follows all that it followed and reads.
+    let mut depths = vec![0; reads.len()];
+    for &node in &order {
+        let inside = read_by(node).filter(|&read| places[read] == places[node]);
+        depths[node] = 1 + inside.map(|read| depths[read]).max().unwrap_or(0);
+    }
+    order.sort_by_key(|&node| (places[node], depths[node], kind(node)));
     let mut start = 0;
     let blocks = order.chunk_by(|&a, &b| places[a].1 == places[b].1).map(|nodes| {
         start += nodes.len();

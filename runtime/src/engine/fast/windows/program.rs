@@ -1,4 +1,4 @@
-//! A machine as operations on words of ticks, all of one form: a choice, and then a delay.
+//! A machine as operations on words of ticks, all of one form: a choice, and for an output a delay.
 //!
 //! Bit `t` of a word is tick `t`. A latch is set in some ticks and holds in others, which is how an
 //! adder generates and propagates a carry. So one addition runs a latch through 64 ticks:
@@ -25,13 +25,16 @@ use crate::logic::{Gate, Term};
 /// In operations.
 const SMALL_LOOP: usize = 200;
 
+/// A loop is swept so many times over the whole window, and then word by word.
+const WHOLE_SWEEPS: usize = 8;
+
 pub const WORDS: usize = 4;
 
 /// A bit for each tick of a window.
 pub type Signal = [u64; WORDS];
 
-/// Its signals are a zero, one for each source, and two for each operation: its result, and that a
-/// tick later. The lowest bit of the latter is the state from before the window.
+/// Its signals are a zero, one for each source, one for each gate, and two for each output: its
+/// result, and that a tick later. The lowest bit of the latter is the state from before the window.
 pub struct Program {
     operations: Vec<Operation>,
     /// Each with whether it is a loop.
@@ -46,8 +49,16 @@ pub struct Program {
 struct Operation {
     operands: [u32; 3],
     inverted: [i8; 3],
-    /// Where the first operand is on, it also keeps its result of the tick before.
-    is_latch: i8,
+    kind: Kind,
+    result: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Gate,
+    Output,
+    /// An output that keeps its result of the tick before, where the first operand is on.
+    Latch,
 }
 
 impl Program {
@@ -68,25 +79,34 @@ impl Program {
         };
         let reads =
             (0..gates.len() + outputs.len()).map(|node| Some(operands(node)?.map(node_read)));
-        let (order, blocks) = blocks(&reads.collect_vec(), gates.len());
+        let kind = |node: usize| match node.checked_sub(gates.len()) {
+            Some(output) if outputs[output].1 => Kind::Latch,
+            Some(_) => Kind::Output,
+            None => Kind::Gate,
+        };
+        let (order, blocks) = blocks(&reads.collect_vec(), gates.len(), kind);
 
         let first_result = Self::FIRST_SOURCE + machine.inputs;
         let mut results = vec![0; gates.len() + outputs.len()];
-        order.iter().zip((first_result as u32..).step_by(2)).for_each(|(&it, at)| results[it] = at);
+        let mut size = first_result;
+        for &node in &order {
+            (results[node], size) = (size as u32, size + 1 + usize::from(node >= gates.len()));
+        }
         let signal = |term: Term| match gates[term.index()] {
             Gate::Variable(Origin::Input(source)) => Self::FIRST_SOURCE as u32 + source,
             Gate::Variable(Origin::Output(output)) => results[gates.len() + output as usize] + 1,
             _ => results[term.index()],
         };
         let operations = order.iter().filter_map(|&node| {
-            let (terms, output) = (operands(node)?, node.checked_sub(gates.len()));
+            let terms = operands(node)?;
             Some(Operation {
                 operands: terms.map(signal),
                 inverted: terms.map(|term| -i8::from(term.is_inverted())),
-                is_latch: -i8::from(output.is_some_and(|output| outputs[output].1)),
+                kind: kind(node),
+                result: results[node],
             })
         });
-        let (operations, size) = (operations.collect(), first_result + 2 * order.len());
+        let operations = operations.collect();
         Self { operations, blocks, outputs: results.split_off(gates.len()), first_result, size }
     }
 
@@ -99,16 +119,19 @@ impl Program {
 
     pub fn evaluate(&self, signals: &mut [Signal]) {
         for (block, is_loop) in &self.blocks {
-            let (operations, first) =
-                (&self.operations[block.clone()], self.first_result + 2 * block.start);
-            if *is_loop {
-                for word in 0..WORDS {
-                    for sweeps in (0..).take_while(|_| sweep(operations, first, word, signals)) {
-                        debug_assert!(sweeps <= u64::BITS, "each gets one more tick right");
-                    }
+            let operations = &self.operations[block.clone()];
+            if !is_loop {
+                pass(operations, signals);
+                continue;
+            }
+            // A loop that soon forgets its past is right in all words at once.
+            if (0..WHOLE_SWEEPS).any(|_| !pass(operations, signals)) {
+                continue;
+            }
+            for word in 0..WORDS {
+                for sweeps in (0..).take_while(|_| sweep(operations, word, signals)) {
+                    debug_assert!(sweeps <= u64::BITS, "each gets one more tick right");
                 }
-            } else {
-                pass(operations, first, signals);
             }
         }
     }
@@ -120,7 +143,7 @@ impl Operation {
     fn sets_and_holds(&self, operand: impl Fn(usize) -> u64) -> (u64, u64) {
         let operand = |index: usize| operand(index) ^ self.inverted[index] as u64;
         let (choice, then, otherwise) = (operand(0), operand(1), operand(2));
-        (choice & then | !choice & otherwise, choice & self.is_latch as u64)
+        (choice & then | !choice & otherwise, if self.kind == Kind::Latch { choice } else { 0 })
     }
 }
 
@@ -132,46 +155,63 @@ fn carries(sets: u64, holds: u64, state: u64) -> u64 {
     sets.wrapping_add(sets | holds).wrapping_add(state) ^ holds
 }
 
-/// Works out one word of each result, and gives whether any changed.
+/// Works out one word of each result, and gives whether any output changed.
 #[inline(always)]
-fn sweep(operations: &[Operation], first: usize, word: usize, signals: &mut [Signal]) -> bool {
+fn sweep(operations: &[Operation], word: usize, signals: &mut [Signal]) -> bool {
     let mut changes = 0;
-    for (place, operation) in (first..).step_by(2).zip(operations) {
+    for operation in operations {
+        let place = operation.result as usize;
         let (sets, holds) =
             operation.sets_and_holds(|it| signals[operation.operands[it] as usize][word]);
+        if operation.kind == Kind::Gate {
+            signals[place][word] = sets;
+            continue;
+        }
         let [now, before] = &mut signals[place..place + 2] else { unreachable!("there are two") };
         let state = if word == 0 { before[0] & 1 } else { now[word - 1] >> 63 };
         let delayed = carries(sets, holds, state);
-        let result = sets | holds & delayed;
-        changes |= (now[word] ^ result) | (before[word] ^ delayed);
-        (now[word], before[word]) = (result, delayed);
+        changes |= before[word] ^ delayed;
+        (now[word], before[word]) = (sets | holds & delayed, delayed);
     }
     changes != 0
 }
 
-/// Works out whole results that do not depend on themselves.
+/// The same for all words at once.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn pass(operations: &[Operation], first: usize, signals: &mut [Signal]) {
-    for (place, operation) in (first..).step_by(2).zip(operations) {
-        if operation.is_latch != 0 {
-            let alone = std::slice::from_ref(operation);
-            (0..WORDS).for_each(|word| _ = sweep(alone, place, word, signals));
+fn pass(operations: &[Operation], signals: &mut [Signal]) -> bool {
+    let mut changes = [0; WORDS];
+    for operation in operations {
+        let (place, [a, b, c]) = (operation.result as usize, operation.operands);
+        let operands = [signals[a as usize], signals[b as usize], signals[c as usize]];
+        let (mut result, mut holds) = ([0; WORDS], [0; WORDS]);
+        for word in 0..WORDS {
+            (result[word], holds[word]) = operation.sets_and_holds(|it| operands[it][word]);
+        }
+        if operation.kind == Kind::Gate {
+            signals[place] = result;
             continue;
         }
-        let [a, b, c] = operation.operands;
-        let operands = [signals[a as usize], signals[b as usize], signals[c as usize]];
         let [now, before] = &mut signals[place..place + 2] else { unreachable!("there are two") };
-        // Each word is shifted up, and takes in the top bit of the one before, or else the state.
-        let (mut result, mut earlier) = ([0; WORDS], [before[0] << 63; WORDS]);
-        for word in 0..WORDS {
-            result[word] = operation.sets_and_holds(|it| operands[it][word]).0;
+        if operation.kind == Kind::Latch {
+            let mut state = before[0] & 1;
+            for word in 0..WORDS {
+                let delayed = carries(result[word], holds[word], state);
+                changes[0] |= std::mem::replace(&mut before[word], delayed) ^ delayed;
+                now[word] = result[word] | holds[word] & delayed;
+                state = now[word] >> 63;
+            }
+            continue;
         }
+        // Each word is shifted up, and takes in the top bit of the one before, or else the state.
+        let mut earlier = [before[0] << 63; WORDS];
         earlier[1..].copy_from_slice(&result[..WORDS - 1]);
         for word in 0..WORDS {
             earlier[word] = result[word] << 1 | earlier[word] >> 63;
+            changes[word] |= earlier[word] ^ before[word];
         }
         (*now, *before) = (result, earlier);
     }
+    changes != [0; WORDS]
 }
 
 #[cfg(test)]
