@@ -65,16 +65,23 @@ impl Store {
     /// Ends a step, and gives whether that may have changed a number.
     #[inline]
     pub fn write(&mut self, output: impl Fn(usize) -> bool) -> bool {
+        let number = |bits: &[u32]| {
+            bits.iter().rfold(0, |sum, &bit| 2 * sum + u64::from(output(bit as usize)))
+        };
+        self.write_numbers(|_, write| [number(&write.address), number(&write.data)])
+    }
+
+    /// The same, given the address and the data of each write port.
+    #[inline]
+    pub fn write_numbers(&mut self, numbers: impl Fn(usize, &Write) -> [u64; 2]) -> bool {
         if self.writes.is_empty() {
             return false;
         }
         self.overwritten.swap(0, 1);
         self.overwritten[0].clear();
-        let number = |bits: &[u32]| {
-            bits.iter().rfold(0, |sum, &bit| 2 * sum + u64::from(output(bit as usize)))
-        };
-        self.writes.iter().fold(false, |has_changed, Write { base, address, data }| {
-            let (place, new) = (base + number(address) as usize, number(data));
+        self.writes.iter().enumerate().fold(false, |has_changed, (port, write)| {
+            let [address, new] = numbers(port, write);
+            let place = write.base + address as usize;
             let old = std::mem::replace(&mut self.numbers[place], new);
             self.overwritten[0].push((place, old));
             has_changed | (old != new)

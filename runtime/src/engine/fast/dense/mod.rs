@@ -7,6 +7,7 @@
 
 mod gather;
 mod groups;
+mod number;
 mod packed;
 mod sweep;
 mod vectors;
@@ -18,6 +19,7 @@ use fixedbitset::FixedBitSet;
 use super::machine::{Machine, Stepper};
 use super::method::{Stop, bits};
 use super::store::Store;
+use number::Number;
 pub use packed::packed;
 pub use sweep::sweep;
 
@@ -40,6 +42,8 @@ pub struct Dense {
     outputs: usize,
     memory: Vec<u8>,
     store: Store,
+    /// The address and the data of each write port.
+    writes: Arc<[[Number; 2]]>,
     /// The state one step ago, and two.
     past: [Vec<u8>; 2],
     /// Each byte of the state that holds coils, or watched outputs, with their bits.
@@ -50,7 +54,11 @@ pub struct Dense {
 impl Dense {
     pub fn new(machine: &Machine, program: Program) -> Self {
         debug_assert!(machine.is_well_formed() && machine.tangles.is_empty());
+        let writes = machine.ports.writes.iter();
         Self {
+            writes: writes
+                .map(|it| [program.number(&it.address), program.number(&it.data)])
+                .collect(),
             outputs: machine.outputs.len(),
             memory: vec![0; program.memory],
             store: Store::new(&machine.ports),
@@ -72,6 +80,13 @@ impl Program {
     fn read(&self, memory: &[u8], variable: usize) -> bool {
         let place = self.places[variable] as usize;
         memory[place / 8] >> (place % 8) & 1 == 1
+    }
+
+    /// A program that has a store gives each output a byte.
+    fn number(&self, outputs: &[u32]) -> Number {
+        let places = outputs.iter().map(|&output| self.places[output as usize] as usize);
+        assert!(places.clone().all(|place| place % 8 == 0));
+        Number::new(&Vec::from_iter(places.map(|place| place / 8)))
     }
 
     fn masks(&self, outputs: impl Iterator<Item = usize>) -> Vec<(u32, u8)> {
@@ -123,7 +138,10 @@ impl Stepper for Dense {
             }
             (self.program.evaluate)(&mut self.memory, &self.store.numbers);
             self.memory.copy_within(next..next + state, 0);
-            self.store.write(|output| self.program.read(&self.memory, output));
+            self.store.write_numbers(|port, _| {
+                let [address, data] = &self.writes[port];
+                [address.read(&self.memory), data.read(&self.memory)]
+            });
             match stop {
                 Stop::Never => false,
                 Stop::AtChange => self.has_changed(&self.watched),
