@@ -95,7 +95,8 @@ fn lay_out(
 
     let (mut cost, mut working, mut laid_out) = (0, 0, Vec::new());
     for parts in groups {
-        let (work, operations) = Work::new(&functions[parts[0].function as usize], parts, &places);
+        let (work, operations) =
+            Work::new(&functions[parts[0].function as usize], parts, &places, is_output(&parts));
         cost += operations;
         if cost >= most {
             return None;

@@ -18,18 +18,25 @@ pub struct Group {
 pub enum Work {
     /// It has what to gather for each leaf.
     Vectors { formula: Formula, leaves: Vec<Gather>, blocks: usize },
+    /// Outputs that are their one leaf, as in a shift register, are gathered in place.
+    Copies { leaf: Gather, blocks: usize },
     /// A few parts are quicker one by one. It has the bits that each reads, from the last of all.
     Singly { table: TruthTable, width: usize, sources: Vec<u32> },
 }
 
 impl Work {
     /// The cheaper way, and its cost in operations.
-    pub fn new(function: &Function, parts: &[&Part], places: &[u32]) -> (Self, usize) {
+    pub fn new(
+        function: &Function,
+        parts: &[&Part],
+        places: &[u32],
+        are_outputs: bool,
+    ) -> (Self, usize) {
         let (width, blocks) = (parts[0].leaves.len(), parts.len().div_ceil(LANES));
         let sources = |leaf: usize| {
             parts.iter().map(|part| places[part.leaves[leaf] as usize] as usize).collect_vec()
         };
-        let leaves = (0..width).map(|leaf| Gather::new(&sources(leaf))).collect_vec();
+        let mut leaves = (0..width).map(|leaf| Gather::new(&sources(leaf))).collect_vec();
         let gathering = leaves.iter().map(Gather::cost).sum::<usize>();
         let cost = function.formula.gates.len() * (2 + blocks) / 2 + gathering;
         let singly = 1 + parts.len() * (width + 2) / 3;
@@ -37,6 +44,9 @@ impl Work {
             let leaves = parts.iter().flat_map(|part| &part.leaves).rev();
             let sources = leaves.map(|&leaf| places[leaf as usize]).collect();
             return (Self::Singly { table: function.table.clone(), width, sources }, singly);
+        }
+        if are_outputs && width == 1 && function.formula.result == Term::of_gate(1) {
+            return (Self::Copies { leaf: leaves.remove(0), blocks }, gathering);
         }
         (Self::Vectors { formula: function.formula.clone(), leaves, blocks }, cost)
     }
@@ -52,6 +62,11 @@ pub fn evaluate(groups: &[Group], (signals, working): (&mut [u8], &mut [u8])) {
                 // The constant gate is given no vectors, so its inversion alone is its value.
                 let is_constant = formula.result.is_constant();
                 apply(out, [last], |[bits]| if is_constant { last.1 } else { bits });
+            }
+            Work::Copies { leaf, blocks } => {
+                // The next outputs lie past all that a gather reads.
+                let (signals, out) = signals.split_at_mut(result * size_of::<Block>());
+                leaf.run(signals, &mut out.as_chunks_mut().0[..*blocks]);
             }
             Work::Singly { table, width, sources } => {
                 let bit = |source: u32| signals[source as usize / 8] >> (source % 8) & 1;
