@@ -13,7 +13,7 @@ use crate::engine::fast::store::Read;
 use crate::logic::{Gate, Term};
 
 /// A smaller block is quicker to run than to branch over.
-const FEWEST_GATES: usize = 16;
+const FEWEST_GATES: usize = 32;
 
 pub enum Line {
     /// Works out the gate with this index.
