@@ -59,25 +59,26 @@ fn datapaths() {
 
 #[test]
 fn counters() {
-    let coverage = check(110, |maker| {
+    let coverage = check(60, |maker| {
         let bits = maker.random.random_range(1..14);
         maker.ripple_counter(bits);
     });
-    coverage.ran(&MethodKind::ALL[1..]);
+    // Each change from outside spoils what a plan assumes of the high bits, so few ticks are leapt.
+    coverage.ran(&[Ticks(Events), Ticks(Packed), Ticks(Sweep), MethodKind::Windows]);
 }
 
-/// Nothing disturbs these runs, so they are read at the very start and end of windows too.
+/// These runs are long enough to be read at the very start and end of windows too.
 #[test]
-fn many_windows_of_leaps() {
-    let mut coverage = Coverage::default();
-    for (seed, mut random) in cases(12) {
+fn leaps_that_nothing_disturbs() {
+    let (mut coverage, kinds) = (Coverage::default(), [Events, Packed, Sweep, Window].map(Leaps));
+    for (seed, mut random) in cases(24) {
         let mut maker = Maker::new(&mut random);
-        if seed % 2 == 0 {
-            maker.datapath(6, 3)
-        } else {
-            maker.machine(12, 30)
+        match seed % 3 {
+            0 => maker.datapath(6, 3),
+            1 => maker.machine(12, 30),
+            _ => maker.ripple_counter(5),
         }
-        let (circuit, turns) = (maker.finish(), [(Leaps(Window), u64::MAX)]);
+        let (circuit, turns) = (maker.finish(), [(kinds[seed as usize % 4], u64::MAX)]);
         let mut fast = start_in_turns(&circuit, &[], &turns);
         let mut reference = EngineKind::Reference.start(&circuit, &[]);
         for _ in 0..400 {
@@ -88,7 +89,7 @@ fn many_windows_of_leaps() {
         }
         coverage.add(&turns, fast.as_ref());
     }
-    coverage.ran(&[Leaps(Window)]);
+    coverage.ran(&kinds);
 }
 
 #[test]
