@@ -46,7 +46,8 @@ pub struct Script {
 
 /// Follows some segments through a run.
 pub trait Recorder {
-    fn segments(&self) -> Vec<Segment>;
+    /// Before tick 0. Gives the segments at whose changes the run has to stop for it.
+    fn start(&self, engine: &mut dyn Engine) -> Vec<Segment>;
 
     /// Called after tick 0 and after each tick in which a segment changed, and maybe after others.
     fn record(&mut self, engine: &mut dyn Engine) -> Outcome;
@@ -206,7 +207,7 @@ impl Script {
         pace: &mut Pace,
     ) -> Outcome<Wait> {
         let is_watched = !recorders.is_empty() || self.until.is_some();
-        let segments = recorders.iter().flat_map(|it| it.segments()).collect();
+        let segments = recorders.iter().flat_map(|it| it.start(engine)).collect();
         let mut scope = Scope::new(&self.netlist, &self.constants, self.limits, 0);
         let mut watched = Watched::new(engine, segments);
         let mut look = |engine: &mut dyn Engine| {

@@ -55,6 +55,10 @@ impl Engine for Guarded {
         self.engine.watch(&[segments, &self.alarms].concat());
     }
 
+    fn log(&mut self, segments: &[Segment]) {
+        self.engine.log(segments);
+    }
+
     fn fork(&self) -> Box<dyn Engine> {
         Box::new(Self { engine: self.engine.fork(), alarms: self.alarms })
     }

@@ -26,6 +26,10 @@ macro_rules! forward_to_engine {
             self.engine.pulled_in()
         }
 
+        fn changes(&mut self) -> &mut super::Changes {
+            self.engine.changes()
+        }
+
         fn foresee(&mut self, ticks: u64) {
             self.engine.foresee(ticks);
         }
@@ -42,6 +46,7 @@ macro_rules! forward_to_engine {
 
 mod fast;
 mod guard;
+mod log;
 mod reference;
 mod usage;
 mod waits;
@@ -54,6 +59,7 @@ use num_integer::Integer;
 use crate::rails::Hazard;
 use crate::{Circuit, Segment};
 pub use fast::{MethodKind, StepperKind, start_in_turns};
+pub use log::{Changes, Log};
 pub use usage::{Unfit, Usage};
 
 /// Every engine gives the same result, for every segment in every tick.
@@ -140,6 +146,15 @@ pub trait Engine: Send {
 
     /// Chooses the segments that [`Engine::run_until_change`] looks at, in place of any before.
     fn watch(&mut self, segments: &[Segment]);
+
+    /// Starts a log of how `segments` change, without stopping at each change. The next tick is its
+    /// first moment. From then on, a run that [waits for a change](Stop::AtChange) stops when the log
+    /// is [full](Changes::is_full), and may stop after any tick that follows a call other than a run.
+    /// A [fork](Engine::fork) logs nothing.
+    fn log(&mut self, segments: &[Segment]);
+
+    /// What has been logged and not yet [taken](Changes::take).
+    fn changes(&mut self) -> &mut Changes;
 
     /// A hint that at least so many more ticks will be run, which may be worth preparing for.
     fn foresee(&mut self, _ticks: u64) {}

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
-use super::{Engine, Stop};
+use super::{Changes, Engine, Log, Stop};
 use crate::lists::Lists;
 use crate::rails::{Hazard, Moment, Wiring};
 use crate::{Circuit, Clock, Contact, Diode, Mechanism, Segment};
@@ -20,6 +20,7 @@ pub struct Reference {
     powered: Vec<bool>,
     pub(super) previous: Vec<bool>,
     watched: Vec<Segment>,
+    log: Log,
     pub(super) ticks: u64,
 }
 
@@ -59,6 +60,7 @@ impl Reference {
             previous: powered.clone(),
             powered,
             watched: Vec::new(),
+            log: Log::default(),
             ticks: 0,
         }
     }
@@ -81,6 +83,8 @@ impl Reference {
         }
         self.apply_rails();
         self.move_armatures();
+        self.log.poll(|segment| self.powered[segment.index()]);
+        self.log.end_moment(self.ticks);
         self.ticks += 1;
     }
 
@@ -165,12 +169,20 @@ impl Engine for Reference {
         self.watched = segments.to_vec();
     }
 
+    fn log(&mut self, segments: &[Segment]) {
+        self.log = Log::new(segments, self.circuit.segment_count);
+    }
+
+    fn changes(&mut self) -> &mut Changes {
+        &mut self.log.changes
+    }
+
     fn run_until(&mut self, ticks: u64, stop: Stop) -> bool {
         (0..ticks).any(|_| {
             self.tick();
             match stop {
                 Stop::Never => false,
-                Stop::AtChange => self.any_changed(&self.watched),
+                Stop::AtChange => self.any_changed(&self.watched) || self.log.changes.is_full(),
                 Stop::WhenSettled => !self.any_changed(&self.circuit.coils),
             }
         })

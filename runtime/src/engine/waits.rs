@@ -24,6 +24,7 @@ pub(super) struct Skipping {
     /// Among the coils.
     counters: Arc<FixedBitSet>,
     watches_counter: bool,
+    logs_counter: bool,
     /// The ticks between two looks, and until the next.
     gap: u64,
     left: u64,
@@ -44,9 +45,15 @@ impl Skipping {
             circuit,
             counters,
             watches_counter: false,
+            logs_counter: false,
             gap: FIRST_GAP,
             left: FIRST_GAP,
         })
+    }
+
+    fn has_counter(&self, segments: &[Segment]) -> bool {
+        let mut coils = segments.iter().filter_map(|it| self.circuit.coils.binary_search(it).ok());
+        coils.any(|coil| self.counters.contains(coil))
     }
 
     /// After a tick that started with the coils `before`: skips what it can of the ticks up to
@@ -79,7 +86,7 @@ impl Engine for Skipping {
     fn run_until(&mut self, ticks: u64, stop: Stop) -> bool {
         let end = self.ticks().saturating_add(ticks);
         while let ticks @ 1.. = end - self.ticks() {
-            if self.watches_counter && stop == Stop::AtChange {
+            if self.logs_counter || self.watches_counter && stop == Stop::AtChange {
                 return self.engine.run_until(ticks, stop);
             } else if self.left > 0 || ticks <= FIRST_GAP {
                 let (start, ticks) =
@@ -114,14 +121,24 @@ impl Engine for Skipping {
     }
 
     fn watch(&mut self, segments: &[Segment]) {
-        let coils = segments.iter().filter_map(|it| self.circuit.coils.binary_search(it).ok());
-        self.watches_counter = coils.into_iter().any(|coil| self.counters.contains(coil));
+        self.watches_counter = self.has_counter(segments);
         self.engine.watch(segments);
+    }
+
+    fn log(&mut self, segments: &[Segment]) {
+        self.logs_counter = self.has_counter(segments);
+        self.engine.log(segments);
     }
 
     fn fork(&self) -> Box<dyn Engine> {
         let (circuit, counters) = (self.circuit.clone(), self.counters.clone());
-        Box::new(Self { engine: self.engine.fork(), circuit, counters, ..*self })
+        Box::new(Self {
+            engine: self.engine.fork(),
+            circuit,
+            counters,
+            logs_counter: false,
+            ..*self
+        })
     }
 
     forward_to_engine!();

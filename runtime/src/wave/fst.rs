@@ -45,7 +45,7 @@ pub(super) fn start<Out: Write + Seek>(out: Out, layout: &Layout) -> io::Result<
     Ok(Fst { body: header.finish().map_err(cause)?, signals })
 }
 
-impl<Out: Write + Seek> Sink<Out> for Fst<Out> {
+impl<Out: Write + Seek + Send> Sink<Out> for Fst<Out> {
     fn time(&mut self, tick: u64) -> io::Result<()> {
         // A block may end only just before the time moves on, which it does not for tick 0.
         if tick > 0 && self.body.size() >= BLOCK {

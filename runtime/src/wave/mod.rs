@@ -6,12 +6,11 @@ mod vcd;
 
 use std::io::{self, Seek, Write};
 
-use fixedbitset::FixedBitSet;
-
 use self::layout::Layout;
 pub use self::layout::Selection;
+use crate::engine::Changes;
 use crate::lists::Lists;
-use crate::{Engine, Netlist, Segment};
+use crate::{Netlist, Segment};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WaveFormat {
@@ -19,30 +18,34 @@ pub enum WaveFormat {
     Fst,
 }
 
-/// Have the engine [watch](Engine::watch) its [segments](Self::segments), and take a
-/// [sample](Self::sample) of tick 0 and of each tick in which one changes.
+/// Have the engine [log](crate::Engine::log) its [segments](Self::segments), and
+/// [write](Self::write) all the changes.
 pub struct Waveform<Out> {
     sink: Box<dyn Sink<Out>>,
     /// Each once, in rising order.
     segments: Vec<Segment>,
-    /// Which of `segments` were powered at the last sample.
-    powered: FixedBitSet,
-    /// For each trace its bits, highest first, and for each segment its traces.
-    bits: Lists<u32>,
-    traces: Lists<u32>,
-    changed: FixedBitSet,
+    /// Each trace's present value as the sink takes it, and where in the text that starts.
+    text: Vec<u8>,
+    starts: Vec<usize>,
+    /// For each segment, its traces and its digits in them.
+    digits: Lists<(u32, usize)>,
+    changed: SparseSet,
     steps_a_tick: u64,
 }
 
 /// One format's writer, after its header.
-trait Sink<Out> {
+trait Sink<Out>: Send {
+    /// What stands before and after the digits of a trace.
+    fn frame(&self, _trace: usize, _width: usize) -> [String; 2] {
+        Default::default()
+    }
     fn time(&mut self, tick: u64) -> io::Result<()>;
-    /// `digits` are ASCII, highest first.
-    fn change(&mut self, trace: usize, digits: &[u8]) -> io::Result<()>;
+    /// `text` is ASCII digits, highest first, in their frame.
+    fn change(&mut self, trace: usize, text: &[u8]) -> io::Result<()>;
     fn finish(self: Box<Self>) -> io::Result<Out>;
 }
 
-impl<Out: Write + Seek + 'static> Waveform<Out> {
+impl<Out: Write + Seek + Send + 'static> Waveform<Out> {
     pub fn new(
         out: Out,
         format: WaveFormat,
@@ -54,30 +57,26 @@ impl<Out: Write + Seek + 'static> Waveform<Out> {
             WaveFormat::Vcd => Box::new(vcd::start(out, &layout)?),
             WaveFormat::Fst => Box::new(fst::start(out, &layout)?),
         };
-        let mut segments: Vec<Segment> = layout.traces.iter().flatten().copied().collect();
-        segments.sort_unstable();
-        segments.dedup();
-        let position = |segment| segments.binary_search(segment).expect("all are listed");
-        let pairs: Vec<(usize, usize)> = (layout.traces.iter().enumerate())
-            .flat_map(|(trace, bits)| bits.iter().rev().map(move |bit| (trace, position(bit))))
-            .collect();
-        let mut changed = FixedBitSet::with_capacity(layout.traces.len());
-        changed.insert_range(..);
-        Ok(Self {
-            sink,
-            powered: FixedBitSet::with_capacity(segments.len()),
-            bits: Lists::new(changed.len(), pairs.iter().map(|&(trace, bit)| (trace, bit as u32))),
-            traces: Lists::new(
-                segments.len(),
-                pairs.iter().map(|&(trace, bit)| (bit, trace as u32)),
-            ),
-            segments,
-            changed,
-            steps_a_tick: 1,
-        })
+        let (mut text, mut starts, mut digits) = (Vec::new(), vec![0], Vec::new());
+        let mut changed = SparseSet::new(layout.traces.len());
+        for (trace, bits) in layout.traces.iter().enumerate() {
+            let [before, after] = sink.frame(trace, bits.len());
+            text.extend(before.bytes());
+            for bit in bits.iter().rev() {
+                digits.push((bit.index(), (trace as u32, text.len())));
+                text.push(b'0');
+            }
+            text.extend(after.bytes());
+            starts.push(text.len());
+            changed.insert(trace);
+        }
+        let digits = Lists::new(netlist.circuit().segment_count as usize, digits.iter().copied());
+        let shown = digits.keys().filter(|&segment| !digits[segment].is_empty());
+        let segments = shown.map(|segment| Segment(segment as u32)).collect();
+        Ok(Self { sink, segments, text, starts, digits, changed, steps_a_tick: 1 })
     }
 
-    /// For an engine that [tells of the steps](Engine::take_steps) within its ticks.
+    /// For an engine whose ticks have several steps.
     pub fn show_steps(&mut self, steps_a_tick: u64) {
         self.steps_a_tick = steps_a_tick;
     }
@@ -86,43 +85,18 @@ impl<Out: Write + Seek + 'static> Waveform<Out> {
         &self.segments
     }
 
-    /// Writes what differs between the last sample and the engine's last tick, which must have run.
-    pub fn sample(&mut self, engine: &mut dyn Engine) -> io::Result<()> {
-        let now = (engine.ticks() - 1).saturating_mul(self.steps_a_tick);
-        for changes in engine.take_steps().chunk_by(|a, b| a.step == b.step) {
-            for change in changes {
-                if let Ok(bit) = self.segments.binary_search(&change.segment) {
-                    self.note(bit, change.powered);
+    pub fn write(&mut self, changes: &Changes) -> io::Result<()> {
+        let Self { sink, text, starts, digits, changed, .. } = self;
+        for (time, turned) in changes.moments() {
+            for segment in turned {
+                for &(trace, digit) in &digits[segment.index()] {
+                    text[digit] ^= b'0' ^ b'1';
+                    changed.insert(trace as usize);
                 }
             }
-            if changes[0].step < now {
-                self.write(changes[0].step)?;
-            }
+            sink.time(time)?;
+            changed.drain(|trace| sink.change(trace, &text[starts[trace]..starts[trace + 1]]))?;
         }
-        (0..self.segments.len()).for_each(|bit| self.note(bit, engine.powered(self.segments[bit])));
-        self.write(now)
-    }
-
-    fn note(&mut self, bit: usize, powered: bool) {
-        if powered != self.powered[bit] {
-            self.powered.toggle(bit);
-            self.changed.extend(self.traces[bit].iter().map(|&trace| trace as usize));
-        }
-    }
-
-    fn write(&mut self, time: u64) -> io::Result<()> {
-        if self.changed.is_clear() {
-            return Ok(());
-        }
-        self.sink.time(time)?;
-        let mut digits = Vec::new();
-        for trace in self.changed.ones() {
-            let digit = |&bit: &u32| b'0' + u8::from(self.powered[bit as usize]);
-            digits.clear();
-            digits.extend(self.bits[trace].iter().map(digit));
-            self.sink.change(trace, &digits)?;
-        }
-        self.changed.clear();
         Ok(())
     }
 
@@ -130,5 +104,39 @@ impl<Out: Write + Seek + 'static> Waveform<Out> {
     pub fn finish(mut self, ticks: u64) -> io::Result<Out> {
         self.sink.time(ticks.saturating_mul(self.steps_a_tick))?;
         self.sink.finish()
+    }
+}
+
+/// A bit set that lists its words that are not zero, so that a few members cost little.
+struct SparseSet {
+    words: Vec<u64>,
+    used: Vec<usize>,
+}
+
+impl SparseSet {
+    fn new(size: usize) -> Self {
+        Self { words: vec![0; size.div_ceil(64)], used: Vec::new() }
+    }
+
+    #[inline]
+    fn insert(&mut self, member: usize) {
+        let word = &mut self.words[member / 64];
+        if *word == 0 {
+            self.used.push(member / 64);
+        }
+        *word |= 1 << (member % 64);
+    }
+
+    /// Takes the members out, in rising order.
+    fn drain(&mut self, mut each: impl FnMut(usize) -> io::Result<()>) -> io::Result<()> {
+        self.used.sort_unstable();
+        for index in self.used.drain(..) {
+            let mut word = std::mem::take(&mut self.words[index]);
+            while word != 0 {
+                each(64 * index + word.trailing_zeros() as usize)?;
+                word &= word - 1;
+            }
+        }
+        Ok(())
     }
 }

@@ -9,12 +9,9 @@ use super::layout::{Entry, Layout};
 
 pub(super) struct Vcd<Out> {
     out: Out,
-    /// What follows each trace's digits.
-    endings: Vec<String>,
 }
 
 pub(super) fn start<Out: Write>(mut out: Out, layout: &Layout) -> io::Result<Vcd<Out>> {
-    let code = |trace: usize| IdCode::from(trace as u64);
     let mut header = vcd::Writer::new(&mut out);
     header.version("relayc")?;
     header.timescale(1, TimescaleUnit::MS)?;
@@ -29,24 +26,26 @@ pub(super) fn start<Out: Write>(mut out: Out, layout: &Layout) -> io::Result<Vcd
         }
     }
     header.enddefinitions()?;
-    let endings = layout.traces.iter().enumerate().map(|(trace, bits)| {
-        format!("{}{}\n", if bits.len() == 1 { "" } else { " " }, code(trace))
-    });
-    Ok(Vcd { out, endings: endings.collect() })
+    Ok(Vcd { out })
+}
+
+fn code(trace: usize) -> IdCode {
+    IdCode::from(trace as u64)
 }
 
 /// The changes are written here, as the `vcd` crate formats a vector one bit at a time.
-impl<Out: Write> Sink<Out> for Vcd<Out> {
+impl<Out: Write + Send> Sink<Out> for Vcd<Out> {
+    fn frame(&self, trace: usize, width: usize) -> [String; 2] {
+        let (before, space) = if width == 1 { ("", "") } else { ("b", " ") };
+        [before.to_owned(), format!("{space}{}\n", code(trace))]
+    }
+
     fn time(&mut self, tick: u64) -> io::Result<()> {
         writeln!(self.out, "#{tick}")
     }
 
-    fn change(&mut self, trace: usize, digits: &[u8]) -> io::Result<()> {
-        if digits.len() > 1 {
-            self.out.write_all(b"b")?;
-        }
-        self.out.write_all(digits)?;
-        self.out.write_all(self.endings[trace].as_bytes())
+    fn change(&mut self, _: usize, text: &[u8]) -> io::Result<()> {
+        self.out.write_all(text)
     }
 
     fn finish(self: Box<Self>) -> io::Result<Out> {

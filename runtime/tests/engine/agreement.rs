@@ -10,7 +10,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use relayc_runtime::engine::MethodKind::{Leaps, Ticks};
 use relayc_runtime::engine::StepperKind::{Events, Packed, Sweep, Window};
-use relayc_runtime::engine::{MethodKind, start_in_turns};
+use relayc_runtime::engine::{MethodKind, Stop, start_in_turns};
 use relayc_runtime::{Circuit, Engine, EngineKind, Segment};
 
 use crate::circuits::{Maker, all_segments, any_segment};
@@ -155,6 +155,8 @@ fn long_waits_are_skipped_exactly() {
             [EngineKind::Fast, EngineKind::Reference].map(|it| it.start(&circuit, &inputs));
         use_alike(&circuit, &inputs, &mut engines, &mut random, &format!("seed {seed}"));
         skipped += engines[0].ticks() - engines[0].usage().iter().map(|it| it.1.ticks).sum::<u64>();
+        engines.rotate_left(seed as usize % 2);
+        log_alike(&circuit, &inputs, &mut engines, &mut random, &format!("seed {seed}"));
     }
     assert!(skipped > 100_000, "{skipped}");
 }
@@ -212,6 +214,7 @@ fn check(count: u64, make: impl Fn(&mut Maker)) -> Coverage {
         let mut engines = [fast, reference];
         use_alike(&circuit, &inputs, &mut engines, &mut random, &context);
         coverage.add(&turns, engines[0].as_ref());
+        log_alike(&circuit, &inputs, &mut engines, &mut random, &context);
     }
     coverage
 }
@@ -219,6 +222,52 @@ fn check(count: u64, make: impl Fn(&mut Maker)) -> Coverage {
 fn any_length(random: &mut Random) -> u64 {
     let most = *[2, 2, 10, 10, 100, 1200].choose(random).unwrap();
     random.random_range(0..most)
+}
+
+/// The first engine keeps a log, and the second is read in every tick.
+fn log_alike(
+    circuit: &Arc<Circuit>,
+    inputs: &[Segment],
+    [engine, plain]: &mut [Box<dyn Engine>; 2],
+    random: &mut Random,
+    context: &str,
+) {
+    let share = *[0.02, 1.0].choose(random).unwrap();
+    let logged = all_segments(circuit).into_iter().filter(|_| random.random_bool(share));
+    let logged = logged.collect_vec();
+    let (mut levels, mut watched) = (vec![false; logged.len()], any_segment(circuit, random));
+    engine.watch(&[watched]);
+    engine.log(&logged);
+    for step in 0..8 {
+        let (ticks, on) = (any_length(random).min(300), random.random());
+        let (anywhere, input) = (any_segment(circuit, random), *inputs.choose(random).unwrap());
+        let action = random.random_range(0..8);
+        for engine in [&mut *engine, &mut *plain] {
+            match action {
+                0 => engine.preset(anywhere, on),
+                1 => engine.watch(&[anywhere]),
+                _ => engine.set(input, on),
+            }
+        }
+        watched = if action == 1 { anywhere } else { watched };
+        let stop = *[Stop::Never, Stop::AtChange, Stop::WhenSettled].choose(random).unwrap();
+        let stopped = engine.run_until(ticks, stop);
+        let mut expected = Vec::new();
+        while plain.ticks() < engine.ticks() {
+            let (tick, before) = (plain.ticks(), plain.powered(watched));
+            plain.step();
+            if stop == Stop::AtChange && plain.powered(watched) != before {
+                assert!(stopped && tick + 1 == engine.ticks(), "{context}, step {step}");
+            }
+            for (&segment, level) in logged.iter().zip(&mut levels) {
+                let now = plain.powered(segment);
+                expected.extend((std::mem::replace(level, now) != now).then_some((tick, segment)));
+            }
+        }
+        let changes = engine.changes().take();
+        let found = changes.moments().flat_map(|(tick, all)| all.iter().map(move |&it| (tick, it)));
+        assert_eq!(found.sorted().collect_vec(), expected, "{context}, step {step}");
+    }
 }
 
 /// Does the same random things to both engines.

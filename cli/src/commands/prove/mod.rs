@@ -161,12 +161,8 @@ impl Prover<'_> {
                     || case.start(netlist),
                     |engine, wave| {
                         while engine.ticks() < end {
-                            engine.run_until_change(if engine.ticks() == case.tick {
-                                1
-                            } else {
-                                end - engine.ticks()
-                            });
-                            wave.sample(engine)?;
+                            engine.run_until_change(end - engine.ticks());
+                            wave.write(&engine.changes().take())?;
                         }
                         Ok(())
                     },

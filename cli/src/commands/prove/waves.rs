@@ -51,14 +51,14 @@ impl Waves<'_> {
             wave.show_steps(steps);
             stimulus.replay(netlist, engine, |engine| {
                 if written.is_ok() {
-                    written = wave.sample(engine);
+                    written = wave.write(&engine.changes().take());
                 }
             });
             Ok(written?)
         })
     }
 
-    /// If waveforms are wanted, lets `run` sample one, and names its file in `judgement`.
+    /// If waveforms are wanted, lets `run` write one, and names its file in `judgement`.
     pub fn write(
         &mut self,
         judgement: &mut Judgement,
@@ -77,8 +77,7 @@ impl Waves<'_> {
         let file = self.first.take().map_or_else(|| self.disk.create(&path), Ok)?;
         let mut wave = Waveform::new(file, format, netlist, &Selection::default())?;
         let mut engine = start();
-        engine.watch(wave.segments());
-        engine.take_steps();
+        engine.log(wave.segments());
         run(engine.as_mut(), &mut wave)?;
         wave.finish(engine.ticks())?.finish()?;
         judgement.details.insert_str(0, &format!("  its waveform is in {}\n", path.display()));

@@ -4,6 +4,7 @@ mod outputs;
 mod printer;
 mod seeds;
 mod timing;
+mod wave;
 
 use std::time::Instant;
 
@@ -61,7 +62,9 @@ pub fn run(arguments: Arguments) -> Outcome {
         return seeds::try_all(&simulation, &arguments.jitter, range, watches, arguments.format);
     }
     simulation.jitter(&arguments.jitter)?;
-    let mut outputs = arguments.outputs.create(&disk, &simulation.circuit.netlist, dumped)?;
+    let steps = if simulation.jittered.is_some() { STEPS.into() } else { 1 };
+    let mut outputs =
+        arguments.outputs.create(&disk, &simulation.circuit.netlist, dumped, steps)?;
 
     let mut engine = simulation.start();
     let (started, progress) = (Instant::now(), Progress::new());
@@ -71,7 +74,6 @@ pub fn run(arguments: Arguments) -> Outcome {
         recorders.push(&mut printer);
     }
     if let Some(wave) = &mut outputs.wave {
-        wave.show_steps(if simulation.jittered.is_some() { STEPS.into() } else { 1 });
         recorders.push(wave);
     }
     let ending = simulation.run(&mut engine, &mut recorders, &mut progress.pace(""));

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use clap::ValueHint;
 use relayc_compiler::{Diagnostic, image, listed};
 use relayc_runtime::wave::{Selection, Waveform};
-use relayc_runtime::{Engine, Netlist, Segment};
+use relayc_runtime::{Engine, Netlist};
 
+use super::wave::WaveWriter;
 use crate::disk::{self, Disk};
 use crate::failure::{Failure, Outcome, usage};
 use crate::output_file::OutputFile;
-use crate::simulation::{Recorder, equation, sides};
+use crate::simulation::{equation, sides};
 use crate::{Circuit, Wires};
 
 #[derive(clap::Args)]
@@ -29,11 +30,9 @@ pub struct OutputOptions {
     wave_depth: Option<usize>,
 }
 
-type Wave = Waveform<OutputFile>;
-
 pub struct Outputs {
     dumps: Vec<(Wires, image::Format, OutputFile)>,
-    pub wave: Option<Wave>,
+    pub wave: Option<WaveWriter>,
 }
 
 impl OutputOptions {
@@ -50,7 +49,14 @@ impl OutputOptions {
         self.dump.iter().flat_map(read).collect()
     }
 
-    pub fn create(&self, disk: &Disk, netlist: &Netlist, dumped: Vec<Wires>) -> Outcome<Outputs> {
+    /// A tick of the run has so many `steps`.
+    pub fn create(
+        &self,
+        disk: &Disk,
+        netlist: &Netlist,
+        dumped: Vec<Wires>,
+        steps: u64,
+    ) -> Outcome<Outputs> {
         let dumps = dumped.into_iter().zip(&self.dump).map(|(wires, text)| {
             let path = Path::new(&text[sides(text).1]);
             let Some(format) = image::Format::of(path) else {
@@ -62,7 +68,7 @@ impl OutputOptions {
             };
             Ok((wires, format, disk.create(path)?))
         });
-        let wave = self.wave.as_deref().map(|path| self.start_wave(disk, netlist, path));
+        let wave = self.wave.as_deref().map(|path| self.start_wave(disk, netlist, path, steps));
         Ok(Outputs { dumps: dumps.collect::<Outcome<_>>()?, wave: wave.transpose()? })
     }
 
@@ -80,7 +86,13 @@ impl OutputOptions {
         Diagnostic::error("closed_pipe", message).help(help).into()
     }
 
-    fn start_wave(&self, disk: &Disk, netlist: &Netlist, path: &Path) -> Outcome<Wave> {
+    fn start_wave(
+        &self,
+        disk: &Disk,
+        netlist: &Netlist,
+        path: &Path,
+        steps: u64,
+    ) -> Outcome<WaveWriter> {
         let format = disk::form_of(path, &disk::WAVE_FORMS)?;
         let selection = Selection { depth: self.wave_depth, paths: self.wave_only.clone() };
         if let Some(unknown) = selection.unknown_path(netlist) {
@@ -91,7 +103,9 @@ impl OutputOptions {
         if self.wave_only.is_empty() {
             crate::memory::room_to_analyse(netlist)?;
         }
-        Ok(Waveform::new(disk.create(path)?, format, netlist, &selection)?)
+        let mut wave = Waveform::new(disk.create(path)?, format, netlist, &selection)?;
+        wave.show_steps(steps);
+        Ok(WaveWriter::start(wave)?)
     }
 }
 
@@ -103,17 +117,7 @@ impl Outputs {
             let bits: Vec<_> = wires.segments.iter().map(|&it| engine.powered(it)).collect();
             written = written.and(file.fill(format.write(&wires.signal.shape, &bits)));
         }
-        let wave = self.wave.map_or(Ok(()), |wave| wave.finish(engine.ticks())?.finish());
+        let wave = self.wave.map_or(Ok(()), |wave| wave.finish(engine));
         Ok(written.and(wave)?)
-    }
-}
-
-impl Recorder for Wave {
-    fn segments(&self) -> Vec<Segment> {
-        Waveform::segments(self).to_vec()
-    }
-
-    fn record(&mut self, engine: &mut dyn Engine) -> Outcome {
-        Ok(self.sample(engine)?)
     }
 }

@@ -120,7 +120,7 @@ impl<'a> Printer<'a> {
 }
 
 impl Recorder for Printer<'_> {
-    fn segments(&self) -> Vec<Segment> {
+    fn start(&self, _: &mut dyn Engine) -> Vec<Segment> {
         self.columns.iter().flat_map(|column| &column.wires.segments).copied().collect()
     }
 

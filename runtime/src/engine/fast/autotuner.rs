@@ -46,6 +46,9 @@ const OVERRUN: f64 = 10.0;
 /// Most of what a leap costs is its plan. This is the rest.
 const STEPPER_SHARE: f64 = 1.0 / 8.0;
 
+/// What it takes to ask a method for one segment.
+const READ_SECONDS: f64 = 2e-9;
+
 #[derive(Clone, Copy, Default)]
 pub struct Slice {
     pub kind: MethodKind,
@@ -67,6 +70,10 @@ pub struct Autotuner {
     /// How long the incumbents have run, and how long floods for missing segments have taken.
     spent: f64,
     spent_on_probes: f64,
+    /// The segments that a log would have read in this slice, and the seconds a tick of that in the
+    /// last. Only events are spared it, as they know what changed.
+    reads: usize,
+    reading_pace: f64,
 }
 
 /// What is known of a method. A pace is in seconds a tick, and infinite until it is measured.
@@ -127,6 +134,11 @@ impl Autotuner {
         self.seconds += time.as_secs_f64();
     }
 
+    /// Notes a look at so many logged segments.
+    pub fn note_reads(&mut self, segments: usize) {
+        self.reads = self.reads.saturating_add(segments);
+    }
+
     /// Adds the time of handing the state over, and back again, to the cost of the trial.
     pub fn charge(&mut self, time: Duration) {
         if let Some(trial) = &mut self.trial {
@@ -147,8 +159,9 @@ impl Autotuner {
             self.turns.rotate_left(1);
             return Slice { kind, ticks: ticks.max(1), timed: false };
         }
-        let was_timed = self.ticks > 0;
+        let (was_timed, reads) = (self.ticks > 0, std::mem::take(&mut self.reads));
         if was_timed {
+            self.reading_pace = READ_SECONDS * reads as f64 / self.ticks as f64;
             self.finish_timed_slice();
         }
         self.trial = self.trial.or_else(|| self.start_trial(promised));
@@ -200,7 +213,8 @@ impl Autotuner {
     }
 
     fn could_win(&self, kind: MethodKind) -> bool {
-        kind.best_pace(self.parts) < self.pace()
+        let reading = if kind == MethodKind::EVENTS { 0.0 } else { self.reading_pace };
+        kind.best_pace(self.parts) + reading < self.pace()
     }
 
     /// Starts that of the first method that is due, if there is one.

@@ -129,6 +129,11 @@ pub trait Stepper: Send + dyn_clone::DynClone {
     /// The outputs one or two steps before the last.
     fn earlier(&self, steps: usize) -> FixedBitSet;
 
+    /// The outputs that changed in the last step, if it keeps a list of them.
+    fn changed(&self) -> Option<&[u32]> {
+        None
+    }
+
     fn store(&self) -> &Store;
 
     /// For overwriting.

@@ -4,7 +4,7 @@ use fixedbitset::FixedBitSet;
 
 use crate::Segment;
 pub use crate::engine::Stop;
-use crate::engine::Usage;
+use crate::engine::{Log, Usage};
 
 /// An exact way to run a circuit: as [`Engine`](crate::Engine), but with less to promise.
 ///
@@ -45,6 +45,11 @@ pub trait Method: Send + dyn_clone::DynClone {
     fn count_leapt(&self, _usage: &mut Usage) {}
 
     fn powered(&mut self, segment: Segment) -> Option<bool>;
+
+    /// Tells `log`, whose segments it watches, of the last tick. The log knows the tick before.
+    fn tell(&mut self, log: &mut Log) {
+        log.poll(|segment| self.powered(segment) == Some(true));
+    }
 
     fn coils(&mut self) -> FixedBitSet;
 

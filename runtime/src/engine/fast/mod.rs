@@ -32,7 +32,7 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::reference::Reference;
-use super::{Engine, Stop, Usage};
+use super::{Changes, Engine, Log, Stop, Usage};
 use crate::rails::Hazard;
 use crate::{Circuit, Segment};
 use autotuner::{Autotuner, Slice};
@@ -71,6 +71,9 @@ pub fn start_in_turns(
         new_sources: Vec::new(),
         new_presets: FxHashMap::default(),
         flooded_at: None,
+        watched: Vec::new(),
+        log: Log::default(),
+        is_log_behind: false,
         usage: Default::default(),
         counted_at: 0,
     })
@@ -92,6 +95,11 @@ struct Fast {
     new_presets: FxHashMap<Segment, bool>,
     /// The resting flood holds every segment as it was after so many ticks.
     flooded_at: Option<u64>,
+    /// What the caller watches. The methods watch what is logged too.
+    watched: Vec<Segment>,
+    log: Log,
+    /// It may differ from what the method takes for the last tick.
+    is_log_behind: bool,
     /// As it was at the last hand-over or jump, and the tick of that. So a step counts nothing.
     usage: [Usage; MethodKind::ALL.len()],
     counted_at: u64,
@@ -172,7 +180,33 @@ impl Fast {
         }
         for (segment, powered) in std::mem::take(&mut self.new_presets) {
             self.run.method.preset(segment, powered);
+            self.is_log_behind = true;
         }
+    }
+
+    /// As [`Method::run`](method::Method::run), with the method stopped for the log at each change.
+    fn run_logging(&mut self, ticks: u64, stop: Stop) -> Option<u64> {
+        let Self { run: Run { method, ticks: start, .. }, log, tuner, .. } = self;
+        let (waited, mut ran) = (if stop == Stop::WhenSettled { stop } else { Stop::AtChange }, 0);
+        while ran < ticks {
+            let is_behind = std::mem::take(&mut self.is_log_behind);
+            let most = if is_behind || stop == Stop::WhenSettled { 1 } else { ticks - ran };
+            let stopped_after = method.run(most, waited);
+            ran += stopped_after.unwrap_or(most);
+            if is_behind {
+                log.poll(|segment| method.powered(segment) == Some(true));
+            } else if stopped_after.is_some() || stop == Stop::WhenSettled {
+                method.tell(log);
+            }
+            tuner.note_reads(log.segments().len());
+            let is_news = log.end_moment(*start + ran - 1) || is_behind && stopped_after.is_some();
+            match stop {
+                Stop::AtChange if is_news => return Some(ran),
+                Stop::WhenSettled if stopped_after.is_some() => return Some(ran),
+                _ => {}
+            }
+        }
+        None
     }
 
     /// Works out a segment that the model leaves out, by running the last tick again.
@@ -256,12 +290,29 @@ impl Engine for Fast {
     }
 
     fn watch(&mut self, segments: &[Segment]) {
-        self.run.watched = segments.to_vec();
+        segments.clone_into(&mut self.watched);
+        let segments = if self.log.is_on() {
+            self.log.watch(segments);
+            self.is_log_behind = true;
+            self.log.segments()
+        } else {
+            segments
+        };
+        segments.clone_into(&mut self.run.watched);
         self.run.probes.extend(segments.iter().map(|segment| segment.index()));
         if let Some(model) = &self.builder.model {
             self.outgrown |= segments.iter().any(|&segment| model.output(segment).is_none());
         }
         self.run.method.watch(segments);
+    }
+
+    fn log(&mut self, segments: &[Segment]) {
+        self.log = Log::new(segments, self.run.circuit.segment_count);
+        self.watch(&self.watched.clone());
+    }
+
+    fn changes(&mut self) -> &mut Changes {
+        &mut self.log.changes
     }
 
     fn run_until(&mut self, ticks: u64, stop: Stop) -> bool {
@@ -276,7 +327,10 @@ impl Engine for Fast {
             }
             let started = self.slice.timed.then(Instant::now);
             let ticks = self.slice.ticks.max(self.run.method.idle_for()).min(end - self.run.ticks);
-            let stopped_after = self.run.method.run(ticks, stop);
+            let stopped_after = match self.log.is_on() {
+                true => self.run_logging(ticks, stop),
+                false => self.run.method.run(ticks, stop),
+            };
             let ran = stopped_after.unwrap_or(ticks);
             debug_assert!((1..=ticks).contains(&ran), "a method ran {ran} of {ticks} ticks");
             self.run.ticks += ran;
@@ -300,6 +354,10 @@ impl Engine for Fast {
     }
 
     fn fork(&self) -> Box<dyn Engine> {
-        Box::new(self.clone())
+        let mut fork = self.clone();
+        if self.log.is_on() {
+            fork.watch(&self.watched);
+        }
+        Box::new(fork)
     }
 }

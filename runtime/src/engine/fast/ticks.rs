@@ -9,6 +9,7 @@ use super::method::{Method, Stop, bits};
 use super::model::Model;
 use super::sources::Sources;
 use crate::Segment;
+use crate::engine::Log;
 
 #[derive(Clone)]
 pub struct Ticks {
@@ -70,6 +71,15 @@ impl Method for Ticks {
 
     fn powered(&mut self, segment: Segment) -> Option<bool> {
         Some(self.stepper.get(self.model.output(segment)?))
+    }
+
+    fn tell(&mut self, log: &mut Log) {
+        match self.stepper.changed() {
+            Some(outputs) => {
+                outputs.iter().for_each(|&it| log.turn(self.model.outputs[it as usize]))
+            }
+            None => log.poll(|segment| self.powered(segment) == Some(true)),
+        }
     }
 
     fn coils(&mut self) -> FixedBitSet {

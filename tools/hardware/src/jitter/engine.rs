@@ -1,13 +1,14 @@
 //! The stepper as an engine, which runs by whole ticks.
 
 use fixedbitset::{Block, FixedBitSet};
-use relayc_runtime::engine::{MethodKind, StepChange, Stop, Usage};
+use relayc_runtime::engine::{Changes, Log, MethodKind, StepChange, Stop, Usage};
 use relayc_runtime::rails::Hazard;
 use relayc_runtime::{Engine, Segment};
 use rustc_hash::FxHashMap;
 
 use super::Stepper;
 use super::mechanisms::{Step, TICK};
+use super::stepper::Watch;
 
 impl Stepper {
     /// Runs through the step of the next tick, and says whether a watched segment changed.
@@ -18,8 +19,12 @@ impl Stepper {
         let mut before = FxHashMap::from_iter(polled.iter().map(|&it| (it, self.level(it))));
         let presets = self.presets.iter().filter(|it| watch.is_watched.contains(it.0.index()));
         before.extend(presets);
+        watch.is_log_behind |= !self.presets.is_empty();
         loop {
             self.run_step();
+            if watch.log.is_on() {
+                self.log_step(&mut watch);
+            }
             for &segment in self.changed.iter().filter(|it| watch.is_watched.contains(it.index())) {
                 let (step, powered) = (self.now as u64 - 1, self.level(segment));
                 before.entry(segment).or_insert(!powered);
@@ -35,13 +40,32 @@ impl Stepper {
         let has_changed = before.into_iter().any(|(it, before)| self.level(it) != before);
         let has_steps = watch.steps.as_ref().is_some_and(|steps| !steps.is_empty());
         self.watch = watch;
-        has_changed || has_steps
+        has_changed || has_steps || self.watch.log.changes.is_full()
+    }
+
+    fn log_step(&self, Watch { log, logged_counters, is_log_behind, .. }: &mut Watch) {
+        self.changed.iter().for_each(|&segment| log.note(segment, self.level(segment)));
+        if self.now % TICK == 1 {
+            logged_counters.iter().for_each(|&segment| log.note(segment, self.level(segment)));
+            if std::mem::take(is_log_behind) {
+                log.poll(|segment| self.level(segment));
+            }
+        }
+        log.end_moment(self.now as u64 - 1);
+    }
+
+    fn counters_among(&self, segments: &[Segment]) -> Vec<Segment> {
+        let is_counter = |&it: &Segment| {
+            self.layout.circuit.mechanism_of(it).is_some_and(|relay| relay.armature() != it)
+        };
+        segments.iter().copied().filter(is_counter).collect()
     }
 
     /// Passes over the ticks before `end` in which nothing can happen.
     fn skip(&mut self, end: u64) {
         let due = self.mechanisms.next_due();
-        if self.is_quiet() && (due.is_none() || self.watch.counters.is_empty()) {
+        let Watch { counters, logged_counters, .. } = &self.watch;
+        if self.is_quiet() && (due.is_none() || counters.is_empty() && logged_counters.is_empty()) {
             let due = due.unwrap_or(Step::MAX).min(self.clocks_due).min(TICK * Step::from(end));
             self.now = self.now.max((due - 1) / TICK * TICK + 1);
         }
@@ -99,12 +123,19 @@ impl Engine for Stepper {
     }
 
     fn watch(&mut self, segments: &[Segment]) {
-        let is_counter = |&it: &Segment| {
-            self.layout.circuit.mechanism_of(it).is_some_and(|relay| relay.armature() != it)
-        };
-        self.watch.counters = segments.iter().copied().filter(is_counter).collect();
+        self.watch.counters = self.counters_among(segments);
         self.watch.is_watched = segments.iter().map(|it| it.index()).collect();
         self.watch.segments = segments.to_vec();
+    }
+
+    fn log(&mut self, segments: &[Segment]) {
+        self.watch.log = Log::new(segments, self.layout.circuit.segment_count);
+        self.watch.logged_counters = self.counters_among(segments);
+        self.watch.is_log_behind = true;
+    }
+
+    fn changes(&mut self) -> &mut Changes {
+        &mut self.watch.log.changes
     }
 
     fn take_steps(&mut self) -> Vec<StepChange> {

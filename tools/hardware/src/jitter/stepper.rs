@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 use relayc_runtime::Segment;
-use relayc_runtime::engine::StepChange;
+use relayc_runtime::engine::{Log, StepChange};
 use relayc_runtime::rails::{Hazard, Moment, Wiring};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -51,6 +51,10 @@ pub(super) struct Watch {
     /// Those that count a wait, which changes them in no step.
     pub counters: Vec<Segment>,
     pub steps: Option<Vec<StepChange>>,
+    pub log: Log,
+    pub logged_counters: Vec<Segment>,
+    /// The log has to look at all its segments after the next step.
+    pub is_log_behind: bool,
 }
 
 impl Stepper {

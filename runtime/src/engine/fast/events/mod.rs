@@ -85,6 +85,10 @@ impl Stepper for Events {
         outputs
     }
 
+    fn changed(&self) -> Option<&[u32]> {
+        Some(self.net.changed())
+    }
+
     fn store(&self) -> &Store {
         &self.store
     }
