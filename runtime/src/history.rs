@@ -4,7 +4,7 @@
 //! snapshot goes just as the run did. An engine that keeps more than the circuit's coils, as one
 //! with jitter does, is forked instead. A snapshot and the changes up to the next make an epoch.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
@@ -20,13 +20,13 @@ pub struct History {
     circuit: Arc<Circuit>,
     /// Oldest first, and never empty.
     epochs: VecDeque<Epoch>,
-    set: BTreeSet<Segment>,
+    set: FixedBitSet,
 }
 
 struct Epoch {
     ticks: u64,
     snapshot: Snapshot,
-    set: BTreeSet<Segment>,
+    set: FixedBitSet,
     /// Each with the number of ticks that had run.
     changes: Vec<(u64, Change)>,
 }
@@ -48,7 +48,8 @@ pub enum Change {
 impl History {
     /// Nothing has been set on `engine` yet.
     pub fn new(circuit: &Arc<Circuit>, engine: &mut dyn Engine) -> Self {
-        let (circuit, epochs, set) = (circuit.clone(), VecDeque::new(), BTreeSet::new());
+        let set = FixedBitSet::with_capacity(circuit.segment_count as usize);
+        let (circuit, epochs) = (circuit.clone(), VecDeque::new());
         let mut history = Self { circuit, epochs, set };
         history.snapshot(engine);
         history
@@ -59,11 +60,11 @@ impl History {
             self.snapshot(engine);
         }
         self.latest().changes.push((engine.ticks(), change));
-        change.apply(&mut self.set, engine);
+        change.note(&mut self.set).apply(engine);
     }
 
     pub fn is_set(&self, segment: Segment) -> bool {
-        self.set.contains(&segment)
+        self.set.contains(segment.index())
     }
 
     /// Makes it quick to come back here. Older snapshots are thinned out, the oldest most.
@@ -109,8 +110,8 @@ impl History {
                 for coil in engine.coils().symmetric_difference(coils) {
                     engine.preset(self.circuit.coils[coil], coils[coil]);
                 }
-                for &segment in self.set.symmetric_difference(&epoch.set) {
-                    engine.set(segment, epoch.set.contains(&segment));
+                for index in self.set.symmetric_difference(&epoch.set) {
+                    engine.set(Segment(index as u32), epoch.set[index]);
                 }
                 engine.jump(epoch.ticks);
             }
@@ -118,7 +119,7 @@ impl History {
         self.set.clone_from(&epoch.set);
         for &(at, change) in &epoch.changes {
             engine.run(at - engine.ticks());
-            change.apply(&mut self.set, engine.as_mut());
+            change.note(&mut self.set).apply(engine.as_mut());
         }
         engine.run(last - engine.ticks());
         let earlier = engine.coils();
@@ -132,7 +133,7 @@ impl History {
         let changes = self.epochs.iter().flat_map(|epoch| &epoch.changes);
         for &(at, change) in changes.filter(|(at, _)| span.contains(at)) {
             copy.run(at - copy.ticks());
-            change.apply(&mut BTreeSet::new(), copy);
+            change.apply(copy);
         }
         copy.run(ticks.saturating_sub(copy.ticks()));
     }
@@ -143,13 +144,18 @@ impl History {
 }
 
 impl Change {
-    fn apply(self, set: &mut BTreeSet<Segment>, engine: &mut dyn Engine) {
+    /// Brings the segments that are `set` up to date.
+    fn note(self, set: &mut FixedBitSet) -> Self {
+        if let Self::Set(segment, source) = self {
+            set.set(segment.index(), source);
+        }
+        self
+    }
+
+    fn apply(self, engine: &mut dyn Engine) {
         match self {
             Self::Preset(segment, powered) => engine.preset(segment, powered),
-            Self::Set(segment, source) => {
-                _ = if source { set.insert(segment) } else { set.remove(&segment) };
-                engine.set(segment, source);
-            }
+            Self::Set(segment, source) => engine.set(segment, source),
         }
     }
 }

@@ -135,6 +135,9 @@ impl Probe<'_, '_> {
 pub fn check_settable(netlist: &Netlist, wires: &Bus, place: Place) -> Result<(), Fault> {
     path::check_not_ground(netlist, wires, place)?;
     let circuit = netlist.circuit();
+    if circuit.mechanisms.is_empty() {
+        return Ok(());
+    }
     let Some(relay) = wires.iter().find_map(|it| circuit.mechanism_of(netlist.segment(it))) else {
         return Ok(());
     };

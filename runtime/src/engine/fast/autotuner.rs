@@ -46,9 +46,6 @@ const OVERRUN: f64 = 10.0;
 /// Most of what a leap costs is its plan. This is the rest.
 const STEPPER_SHARE: f64 = 1.0 / 8.0;
 
-/// What it takes to ask a method for one segment.
-const READ_SECONDS: f64 = 2e-9;
-
 #[derive(Clone, Copy, Default)]
 pub struct Slice {
     pub kind: MethodKind,
@@ -70,10 +67,18 @@ pub struct Autotuner {
     /// How long the incumbents have run, and how long floods for missing segments have taken.
     spent: f64,
     spent_on_probes: f64,
-    /// The segments that a log would have read in this slice, and the seconds a tick of that in the
-    /// last. Only events are spared it, as they know what changed.
-    reads: usize,
-    reading_pace: f64,
+    /// In this slice, and in the last that was timed.
+    habits: [Habits; 2],
+}
+
+/// What the caller has done in so many ticks, which costs some methods more than others.
+#[derive(Clone, Copy, Default)]
+struct Habits {
+    ticks: u64,
+    /// The segments that a log would have read.
+    reads: u64,
+    /// The ticks before which something was set or preset.
+    upsets: u64,
 }
 
 /// What is known of a method. A pace is in seconds a tick, and infinite until it is measured.
@@ -136,7 +141,12 @@ impl Autotuner {
 
     /// Notes a look at so many logged segments.
     pub fn note_reads(&mut self, segments: usize) {
-        self.reads = self.reads.saturating_add(segments);
+        self.habits[0].reads = self.habits[0].reads.saturating_add(segments as u64);
+    }
+
+    /// Notes that something was set or preset before this tick.
+    pub fn note_upset(&mut self) {
+        self.habits[0].upsets += 1;
     }
 
     /// Adds the time of handing the state over, and back again, to the cost of the trial.
@@ -159,9 +169,9 @@ impl Autotuner {
             self.turns.rotate_left(1);
             return Slice { kind, ticks: ticks.max(1), timed: false };
         }
-        let (was_timed, reads) = (self.ticks > 0, std::mem::take(&mut self.reads));
+        let (was_timed, habits) = (self.ticks > 0, std::mem::take(&mut self.habits[0]));
         if was_timed {
-            self.reading_pace = READ_SECONDS * reads as f64 / self.ticks as f64;
+            self.habits[1] = Habits { ticks: self.ticks, ..habits };
             self.finish_timed_slice();
         }
         self.trial = self.trial.or_else(|| self.start_trial(promised));
@@ -213,8 +223,10 @@ impl Autotuner {
     }
 
     fn could_win(&self, kind: MethodKind) -> bool {
-        let reading = if kind == MethodKind::EVENTS { 0.0 } else { self.reading_pace };
-        kind.best_pace(self.parts) + reading < self.pace()
+        let Habits { ticks, reads, upsets } = self.habits[1];
+        let each_tick = |count: u64| count as f64 / ticks.max(1) as f64;
+        kind.best_pace(self.parts) + kind.handicap(self.parts, each_tick(reads), each_tick(upsets))
+            < self.pace()
     }
 
     /// Starts that of the first method that is due, if there is one.

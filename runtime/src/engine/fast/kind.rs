@@ -80,4 +80,21 @@ impl MethodKind {
             Self::Ticks(Events) | Self::Leaps(_) => 0.0,
         }
     }
+
+    /// The seconds that it loses in each tick, in which a log `reads` so many segments and the inputs
+    /// are changed so many times.
+    pub(super) fn handicap(self, parts: f64, reads: f64, upsets: f64) -> f64 {
+        const READ: f64 = 2e-9;
+        READ * reads
+            + match self {
+                // It knows what changed, and so reads nothing.
+                Self::Ticks(Events) => return 0.0,
+                Self::Flood | Self::Ticks(_) => 0.0,
+                // The rest of the window is dropped.
+                Self::Windows => (256.0 * upsets - 1.0).max(0.0) * self.best_pace(parts),
+                // The others go tick by tick for a while after each change.
+                _ if upsets > 1.0 / 64.0 => f64::INFINITY,
+                _ => 0.0,
+            }
+    }
 }

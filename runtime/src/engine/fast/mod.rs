@@ -241,7 +241,8 @@ impl Engine for Fast {
     }
 
     fn set(&mut self, segment: Segment, source: bool) {
-        if source && !self.run.inputs.put(segment.index()) {
+        if !self.run.inputs.contains(segment.index()) && source {
+            self.run.inputs.insert(segment.index());
             self.outgrown |= self.builder.model.is_some();
         }
         self.new_sources.push((segment, source));
@@ -322,10 +323,11 @@ impl Engine for Fast {
                 let sure_end = if stop == Stop::Never { end } else { 0 }.max(self.foreseen);
                 self.start_slice(sure_end.saturating_sub(self.run.ticks));
             }
+            let started = self.slice.timed.then(Instant::now);
             if !self.new_sources.is_empty() || !self.new_presets.is_empty() {
                 self.apply_changes();
+                self.tuner.note_upset();
             }
-            let started = self.slice.timed.then(Instant::now);
             let ticks = self.slice.ticks.max(self.run.method.idle_for()).min(end - self.run.ticks);
             let stopped_after = match self.log.is_on() {
                 true => self.run_logging(ticks, stop),
