@@ -11,12 +11,17 @@ use super::Sink;
 use super::layout::{Entry, Layout};
 use crate::SignalKind;
 
-/// Changes are held until there are so many bytes of them. Smaller blocks compress worse.
-const BLOCK: usize = 16 << 20;
+/// Changes are held until there are so many bytes of them. Smaller blocks compress worse, and
+/// larger ones do not fit the cache while they are sorted by signal.
+const BLOCK: usize = 1 << 20;
+
+/// Each block starts with every bit's value, which must be a small part of it.
+const BLOCK_BYTES_A_BIT: usize = 32;
 
 pub(super) struct Fst<Out: Write + Seek> {
     body: FstBodyWriter<Out>,
     signals: Vec<FstSignalId>,
+    block: usize,
 }
 
 pub(super) fn start<Out: Write + Seek>(out: Out, layout: &Layout) -> io::Result<Fst<Out>> {
@@ -42,13 +47,15 @@ pub(super) fn start<Out: Write + Seek>(out: Out, layout: &Layout) -> io::Result<
         };
         written.map_err(cause)?;
     }
-    Ok(Fst { body: header.finish().map_err(cause)?, signals })
+    let bits: usize = layout.traces.iter().map(Vec::len).sum();
+    let block = BLOCK.max(BLOCK_BYTES_A_BIT * bits);
+    Ok(Fst { body: header.finish().map_err(cause)?, signals, block })
 }
 
 impl<Out: Write + Seek + Send> Sink<Out> for Fst<Out> {
     fn time(&mut self, tick: u64) -> io::Result<()> {
         // A block may end only just before the time moves on, which it does not for tick 0.
-        if tick > 0 && self.body.size() >= BLOCK {
+        if tick > 0 && self.body.size() >= self.block {
             self.body.flush().map_err(cause)?;
         }
         self.body.time_change(tick).map_err(cause)
