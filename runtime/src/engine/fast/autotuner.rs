@@ -37,6 +37,10 @@ const MOST_LOSSES: i32 = 3;
 /// A candidate that is so many times slower in its first full slice gets no second.
 const HOPELESS: f64 = 8.0;
 
+/// Few circuits give a method that works out every gate its best pace. Unless that is so many times
+/// the incumbent's, its first trial waits for so many times its cost.
+const LONG_SHOT: f64 = 16.0;
+
 /// The share of the time that a run is sure to take, which may be spent on building a method.
 const PROMISED_SHARE: f64 = 0.25;
 
@@ -222,11 +226,23 @@ impl Autotuner {
         if pace.is_finite() { pace } else { 1e-9 * self.parts }
     }
 
-    fn could_win(&self, kind: MethodKind) -> bool {
+    /// The least that a tick could take with this caller.
+    fn best_pace(&self, kind: MethodKind) -> f64 {
         let Habits { ticks, reads, upsets } = self.habits[1];
-        let each_tick = |count: u64| count as f64 / ticks.max(1) as f64;
-        kind.best_pace(self.parts) + kind.handicap(self.parts, each_tick(reads), each_tick(upsets))
-            < self.pace()
+        let [reads, upsets] = [reads, upsets].map(|count| count as f64 / ticks.max(1) as f64);
+        kind.best_pace(self.parts) + kind.handicap(self.parts, reads, upsets)
+    }
+
+    fn could_win(&self, kind: MethodKind) -> bool {
+        self.best_pace(kind) < self.pace()
+    }
+
+    /// The budget at which a method gets its next trial.
+    fn due(&self, kind: MethodKind) -> f64 {
+        let Record { due, losses, .. } = self.records[kind.index()];
+        let works_out_all = matches!(kind, MethodKind::Ticks(_) | MethodKind::Windows);
+        let is_long_shot = works_out_all && LONG_SHOT * self.best_pace(kind) > self.pace();
+        if is_long_shot && losses == 0 { LONG_SHOT * due } else { due }
     }
 
     /// Starts that of the first method that is due, if there is one.
@@ -236,7 +252,7 @@ impl Autotuner {
             MethodKind::ALL.into_iter().zip(&self.records).find_map(|(candidate, record)| {
                 // A promise pays only for a first trial, or a long run would be nothing but trials.
                 let budget = self.spent + if record.losses == 0 { foreseen } else { 0.0 };
-                let is_due = candidate != self.incumbent && record.due <= budget;
+                let is_due = candidate != self.incumbent && self.due(candidate) <= budget;
                 (is_due && self.could_win(candidate)).then_some(Trial {
                     candidate,
                     budget,
@@ -294,6 +310,7 @@ impl Autotuner {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::engine::StepperKind;
 
     const PARTS: f64 = 10_000.0;
 
@@ -328,6 +345,27 @@ mod tests {
             shares(&mut tuner, |kind| if kind == quickest { 1e-6 } else { 5e-6 });
             assert_eq!(tuner.incumbent, quickest);
         }
+    }
+
+    #[test]
+    fn nothing_is_built_that_the_caller_would_spoil() {
+        let tried = |habit: fn(&mut Autotuner)| {
+            let (mut tuner, mut tried) = (Autotuner::new(PARTS, Vec::new()), Vec::new());
+            while tuner.spent < 1.0 {
+                let Slice { kind, ticks, timed } = tuner.next_slice(0);
+                let pace = if kind == MethodKind::EVENTS { 1e-6 } else { 5e-6 };
+                (0..ticks).for_each(|_| habit(&mut tuner));
+                if timed {
+                    tuner.record(ticks, Duration::from_secs_f64(ticks as f64 * pace));
+                }
+                tried.push(kind);
+            }
+            [MethodKind::Windows, MethodKind::Leaps(StepperKind::Events)]
+                .map(|it| tried.contains(&it))
+        };
+        assert_eq!(tried(|_| {}), [true; 2]);
+        assert_eq!(tried(Autotuner::note_upset), [false; 2]);
+        assert_eq!(tried(|tuner| tuner.note_reads(1_000)), [false; 2]);
     }
 
     #[test]

@@ -66,7 +66,8 @@ impl MethodKind {
             Self::Ticks(_) | Self::Windows => 100e-6 + 150e-9 * parts,
             // Its first windows may take a sweep for every leap.
             Self::Leaps(Window) => 2e-3 + 4e-6 * parts,
-            Self::Leaps(_) => 500e-6 + 600e-9 * parts,
+            // Most of a large circuit is memory, which is not unrolled.
+            Self::Leaps(_) => 500e-6 + 600e-9 * parts + 1e-6 * parts.min(50e3),
         }
     }
 
@@ -84,7 +85,7 @@ impl MethodKind {
     /// The seconds that it loses in each tick, in which a log `reads` so many segments and the inputs
     /// are changed so many times.
     pub(super) fn handicap(self, parts: f64, reads: f64, upsets: f64) -> f64 {
-        const READ: f64 = 2e-9;
+        const READ: f64 = 8e-9;
         READ * reads
             + match self {
                 // It knows what changed, and so reads nothing.
