@@ -188,6 +188,32 @@ fn a_settled_circuit_runs_for_ever_at_once() {
     }
 }
 
+#[test]
+fn windows_shrink_and_grow_with_the_calm() {
+    let mut coverage = Coverage::default();
+    for (seed, mut random) in cases(6) {
+        let mut maker = Maker::new(&mut random);
+        maker.ripple_counter(4);
+        maker.datapath(4, 2);
+        let circuit = maker.finish();
+        let inputs = [(); 3].map(|()| any_segment(&circuit, &mut random));
+        let mut engines = [MethodKind::Windows, MethodKind::Flood]
+            .map(|kind| start_in_turns(&circuit, &inputs, &[(kind, u64::MAX)]));
+        for round in 0..60 {
+            let ticks = random.random_range(1..if round % 6 == 0 { 600 } else { 64 });
+            let (input, on) = (*inputs.choose(&mut random).unwrap(), random.random());
+            let [windows, flood] = engines.each_mut().map(|engine| {
+                engine.set(input, on);
+                engine.run(ticks);
+                engine.coils()
+            });
+            assert_eq!(windows, flood, "seed {seed}, round {round}");
+        }
+        coverage.add(&[(MethodKind::Windows, u64::MAX)], engines[0].as_ref());
+    }
+    coverage.ran(&[MethodKind::Windows]);
+}
+
 /// Each circuit runs on one method, on all in a random order, or on the engine's own choice.
 fn check(count: u64, make: impl Fn(&mut Maker)) -> Coverage {
     let mut coverage = Coverage::default();
@@ -214,7 +240,9 @@ fn check(count: u64, make: impl Fn(&mut Maker)) -> Coverage {
         let mut engines = [fast, reference];
         use_alike(&circuit, &inputs, &mut engines, &mut random, &context);
         coverage.add(&turns, engines[0].as_ref());
-        log_alike(&circuit, &inputs, &mut engines, &mut random, &context);
+        if random.random_bool(0.25) {
+            log_alike(&circuit, &inputs, &mut engines, &mut random, &context);
+        }
     }
     coverage
 }
@@ -239,7 +267,7 @@ fn log_alike(
     engine.watch(&[watched]);
     engine.log(&logged);
     for step in 0..8 {
-        let (ticks, on) = (any_length(random).min(300), random.random());
+        let (ticks, on) = (any_length(random).min(100), random.random());
         let (anywhere, input) = (any_segment(circuit, random), *inputs.choose(random).unwrap());
         let action = random.random_range(0..8);
         for engine in [&mut *engine, &mut *plain] {

@@ -3,6 +3,7 @@
 //!
 //! The sources of a whole window are known when it opens, as they are clocks or stay as they are
 //! set. Setting or presetting anything closes the window, and drops the ticks that have not passed.
+//! Where that keeps happening within 64 ticks, as in a test, a window has only so many.
 //!
 //! Logic without feedback is worked out once a window, however much it glitches, and so is a latch
 //! that only holds itself. Any other loop is swept until nothing changes. Every loop goes through a
@@ -21,13 +22,12 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
-use super::machine::Stepper;
+use super::machine::{Machine, Stepper};
 use super::method::{Method, Stop, bits};
 use super::model::Model;
 use super::sources::Sources;
 use crate::Segment;
 use crate::engine::Unfit;
-use program::{Signal, WORDS};
 pub use window::Window;
 
 #[derive(Clone)]
@@ -41,7 +41,14 @@ pub struct Windows {
 
 impl Windows {
     pub fn new(model: &Arc<Model>) -> Result<Self, Unfit> {
-        let window = Window::new(&model.machine)?;
+        if !model.machine.tangles.is_empty() {
+            return Err(Unfit::Tangle);
+        }
+        let (gates, outputs) = (model.machine.gates.clone(), model.machine.outputs.clone());
+        let (tangles, ports) = Default::default();
+        let mut machine = Machine { gates, outputs, tangles, ports, ..model.machine };
+        machine.merge_twins();
+        let window = Window::new(&machine)?;
         if window.is_mostly_loops() {
             return Err(Unfit::Feedback);
         }
@@ -57,18 +64,19 @@ impl Windows {
 }
 
 /// Gives each source's signal its value in each tick of a window that starts at `tick`.
-fn lay_out(sources: &mut Sources, tick: u64, signals: &mut [Signal]) {
+fn lay_out(sources: &mut Sources, tick: u64, signals: &mut [u64], words: usize) {
     debug_assert!(sources.next_edge >= tick);
     let all = |on: bool| u64::from(on).wrapping_neg();
-    for word in 0..WORDS {
+    for word in 0..words {
         let start = tick.saturating_add(64 * word as u64);
-        for (source, signal) in signals.iter_mut().enumerate() {
+        for (source, signal) in signals.chunks_mut(words).enumerate() {
             signal[word] = all(sources.is_on(source));
         }
         while sources.next_edge < start.saturating_add(64) {
             let later = u64::MAX << (sources.next_edge - start);
             sources.pass_edge(|source, on| {
-                signals[source][word] = signals[source][word] & !later | all(on) & later;
+                let bits = &mut signals[source * words + word];
+                *bits = *bits & !later | all(on) & later;
             });
         }
     }
@@ -100,8 +108,8 @@ impl Method for Windows {
     }
 
     fn run(&mut self, ticks: u64, stop: Stop) -> Option<u64> {
-        let stopped_after = self.window.run_with(ticks, stop, |ran, signals| {
-            lay_out(&mut self.sources, self.tick + ran, signals)
+        let stopped_after = self.window.run_with(ticks, stop, |ran, signals, words| {
+            lay_out(&mut self.sources, self.tick + ran, signals, words)
         });
         self.tick += stopped_after.unwrap_or(ticks);
         stopped_after

@@ -28,10 +28,8 @@ const SMALL_LOOP: usize = 200;
 /// A loop is swept so many times over the whole window, and then word by word.
 const WHOLE_SWEEPS: usize = 8;
 
-pub const WORDS: usize = 4;
-
 /// A bit for each tick of a window.
-pub type Signal = [u64; WORDS];
+type Signal<const WORDS: usize> = [u64; WORDS];
 
 /// Its signals are a zero, one for each source, one for each gate, and two for each output: its
 /// result, and that a tick later. The lowest bit of the latter is the state from before the window.
@@ -117,7 +115,7 @@ impl Program {
         2 * loops.map(|(block, _)| block.len()).sum::<usize>() > self.operations.len()
     }
 
-    pub fn evaluate(&self, signals: &mut [Signal]) {
+    pub fn evaluate<const WORDS: usize>(&self, signals: &mut [Signal<WORDS>]) {
         for (block, is_loop) in &self.blocks {
             let operations = &self.operations[block.clone()];
             if !is_loop {
@@ -157,7 +155,11 @@ fn carries(sets: u64, holds: u64, state: u64) -> u64 {
 
 /// Works out one word of each result, and gives whether any output changed.
 #[inline(always)]
-fn sweep(operations: &[Operation], word: usize, signals: &mut [Signal]) -> bool {
+fn sweep<const WORDS: usize>(
+    operations: &[Operation],
+    word: usize,
+    signals: &mut [Signal<WORDS>],
+) -> bool {
     let mut changes = 0;
     for operation in operations {
         let place = operation.result as usize;
@@ -178,7 +180,7 @@ fn sweep(operations: &[Operation], word: usize, signals: &mut [Signal]) -> bool 
 
 /// The same for all words at once.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn pass(operations: &[Operation], signals: &mut [Signal]) -> bool {
+fn pass<const WORDS: usize>(operations: &[Operation], signals: &mut [Signal<WORDS>]) -> bool {
     let mut changes = [0; WORDS];
     for operation in operations {
         let (place, [a, b, c]) = (operation.result as usize, operation.operands);
