@@ -15,6 +15,7 @@ use relayc_runtime::{Circuit, Engine, EngineKind, Segment};
 
 use crate::circuits::{Maker, all_segments, any_segment};
 use crate::coverage::Coverage;
+use crate::memories::Style;
 use crate::{Random, cases};
 
 #[test]
@@ -112,6 +113,30 @@ fn memories() {
     });
     coverage.ran(&[Ticks(Events), Ticks(Sweep), Leaps(Events), Leaps(Sweep)]);
     coverage.inferred_memories(&[Leaps(Events), Leaps(Sweep)]);
+}
+
+fn memories_in(style: Style) {
+    let leaps = [Leaps(Events), Leaps(Sweep)];
+    let coverage = check_among(&leaps, 32, |maker| {
+        let size = (maker.random.random_range(6..8), maker.random.random_range(1..3));
+        maker.memory_in(style, size.0, size.1);
+    });
+    coverage.inferred_memories(&leaps);
+}
+
+#[test]
+fn memories_in_rows_and_columns() {
+    memories_in(Style::Grid);
+}
+
+#[test]
+fn memories_of_registers() {
+    memories_in(Style::Registers);
+}
+
+#[test]
+fn memories_with_several_ports() {
+    memories_in(Style::Ports);
 }
 
 #[test]
@@ -216,13 +241,17 @@ fn windows_shrink_and_grow_with_the_calm() {
 
 /// Each circuit runs on one method, on all in a random order, or on the engine's own choice.
 fn check(count: u64, make: impl Fn(&mut Maker)) -> Coverage {
+    check_among(&MethodKind::ALL[1..], count, make)
+}
+
+/// Only the `compiled` methods get cases to themselves.
+fn check_among(compiled: &[MethodKind], count: u64, make: impl Fn(&mut Maker)) -> Coverage {
     let mut coverage = Coverage::default();
     for (seed, mut random) in cases(count) {
         let mut maker = Maker::new(&mut random);
         make(&mut maker);
         let circuit = maker.finish();
         let inputs = [(); 3].map(|()| any_segment(&circuit, &mut random));
-        let compiled = &MethodKind::ALL[1..];
         let turns = match compiled.get(seed as usize % (compiled.len() + 2)) {
             Some(&kind) => vec![(kind, u64::MAX)],
             None if random.random_bool(0.3) => Vec::new(),

@@ -19,9 +19,21 @@ enum Erasing {
     BySecondSelector,
 }
 
+#[derive(Clone, Copy)]
+pub enum Style {
+    Plain,
+    Grid,
+    Registers,
+    Ports,
+}
+
 impl Maker<'_> {
-    /// A scrambling register gives addresses and data, and takes in what is read.
     pub fn memory(&mut self, address_bits: usize, width: usize) {
+        self.memory_in(Style::Plain, address_bits, width);
+    }
+
+    /// A scrambling register gives addresses and data, and takes in what is read.
+    pub fn memory_in(&mut self, style: Style, address_bits: usize, width: usize) {
         let (clock, strobe, noise) = (self.wire(), self.wire(), self.signals(11));
         let [fours, high, pause] = [2..4, 2..5, 0..3].map(|ticks| self.random.random_range(ticks));
         let low = 4 * fours - high;
@@ -47,7 +59,109 @@ impl Maker<'_> {
             bits[0] = if self.random.random_bool(0.3) { self.any_signal() } else { bits[0] };
             bits
         });
-        self.words([&address, &other], write, &buses);
+        match style {
+            Style::Plain => self.words([&address, &other], write, &buses),
+            Style::Grid => self.grid(&address, write, &buses),
+            Style::Registers => self.registers([&address, &other], [clock, write], &buses),
+            Style::Ports => self.ports([&address, &other], write, &buses),
+        }
+    }
+
+    /// A row and a column relay pick each word. In some, a row does something by itself.
+    fn grid(&mut self, address: &[Segment], write: Segment, buses: &[Segment]) {
+        let (low, high) = address.split_at(self.random.random_range(2..=address.len() - 2));
+        let [has_select, is_gated, has_holes, leaks] =
+            [0.3, 0.3, 0.3, 0.15].map(|it| self.random.random_bool(it));
+        let root = self.wire();
+        let gate = if is_gated { self.any_signal() } else { POWER };
+        self.series(&[(gate, true)], root);
+        let (rows, columns) = (self.selector(root, low), self.selector(POWER, high));
+        for (row, column) in rows.into_iter().cartesian_product(columns) {
+            if has_holes && self.random.random_bool(0.1) {
+                continue;
+            }
+            let (hold, select) = (self.wire(), self.wire());
+            self.series(&[(row, true), (column, true)], select);
+            let [row, column] = if has_select { [select; 2] } else { [row, column] };
+            for coil in [write, row, column].into_iter().take(3 - usize::from(leaks)) {
+                self.series(&[(coil, false)], hold);
+            }
+            for &bus in buses {
+                let (cell, between) = (self.cell(hold), self.wire());
+                self.contact(cell, between, row, false);
+                self.contact(between, bus, column, false);
+            }
+        }
+    }
+
+    /// Two latches a bit, and a read decoder that may be one of its own.
+    fn registers(
+        &mut self,
+        [address, other]: [&[Segment]; 2],
+        [clock, write]: [Segment; 2],
+        buses: &[Segment],
+    ) {
+        let lines = self.selector(POWER, address);
+        let reads = if self.random.random() { self.selector(POWER, other) } else { lines.clone() };
+        let data = buses.iter().map(|_| self.any_signal()).collect_vec();
+        let enable = if self.random.random() { write } else { self.any_signal() };
+        for (line, read) in lines.into_iter().zip(reads) {
+            let load = self.wire();
+            self.series(&[(line, true), (enable, true)], load);
+            for (&bus, &data) in buses.iter().zip(&data) {
+                let [master, slave, shown] = [(); 3].map(|()| self.wire());
+                self.series(&[(clock, false), (load, true), (data, true)], master);
+                self.series(&[(clock, false), (load, false), (slave, true)], master);
+                self.series(&[(clock, true), (master, true)], master);
+                self.series(&[(clock, true), (master, true)], slave);
+                self.series(&[(clock, false), (slave, true)], slave);
+                self.series(&[(read, true), (slave, true)], shown);
+                self.diode(shown, bus);
+                let presets = [master, slave].into_iter().filter(|_| self.random.random());
+                presets.collect_vec().into_iter().for_each(|cell| self.preset(cell));
+            }
+        }
+    }
+
+    /// Two write ports and two read ports, as an imported memory has. Some share their address.
+    fn ports(&mut self, addresses: [&[Segment]; 2], write: Segment, buses: &[Segment]) {
+        let roots = [write, self.any_signal(), POWER, self.any_signal()].map(|enable| {
+            let root = self.wire();
+            self.series(&[(enable, true)], root);
+            root
+        });
+        let [first, second, reads, more_reads] = roots.map(|root| {
+            let address = *addresses.choose(self.random).unwrap();
+            self.selector(root, address)
+        });
+        for &bus in buses {
+            let (data, other_bus) = ([self.any_signal(), self.any_signal()], self.signals(1)[0]);
+            for word in 0..first.len() {
+                let cell = self.wire();
+                self.series(&[(second[word], true), (data[1], true)], cell);
+                self.series(&[(second[word], false), (first[word], true), (data[0], true)], cell);
+                self.series(&[(second[word], false), (first[word], false), (cell, true)], cell);
+                for (leaf, bus) in [(reads[word], bus), (more_reads[word], other_bus)] {
+                    let one = self.wire();
+                    self.contact(leaf, one, cell, false);
+                    self.diode(one, bus);
+                }
+                if self.random.random() {
+                    self.preset(cell);
+                }
+            }
+        }
+    }
+
+    /// A relay that holds itself from `hold`.
+    fn cell(&mut self, hold: Segment) -> Segment {
+        let (cell, held) = (self.wire(), self.wire());
+        self.contact(hold, held, cell, false);
+        self.diode(held, cell);
+        if self.random.random() {
+            self.preset(cell);
+        }
+        cell
     }
 
     fn words(&mut self, [address, other]: [&[Segment]; 2], write: Segment, buses: &[Segment]) {

@@ -6,14 +6,14 @@
 //! writes are done in order, so each read sees just what it would tick by tick.
 //!
 //! Most of this folds away. Reads of one address formula are one read, a port whose cells come out
-//! as they went in writes nothing, and a write replaces the one before if that had its address.
+//! as they went in writes nothing, and a write replaces any earlier one with its address.
 
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use crate::engine::fast::machine::Origin;
-use crate::engine::fast::memories::Memories;
+use crate::engine::fast::memories::{Memories, Memory, width};
 use crate::engine::fast::store::Read;
 use crate::engine::fast::symbolic::{Symbolic, X};
 use crate::logic::{Gate, Term};
@@ -34,6 +34,7 @@ impl<'a> Accesses<'a> {
     pub fn tick(&mut self, symbolic: &mut Symbolic) {
         let mut loaded = Vec::new();
         for memory in &self.memories.all {
+            encode_lines(symbolic, memory);
             let ports = &memory.ports;
             let addresses = ports.iter().map(|port| symbolic.terms(&port.address)).collect_vec();
             for (index, (port, address)) in ports.iter().zip(&addresses).enumerate() {
@@ -44,9 +45,13 @@ impl<'a> Accesses<'a> {
                         None => memory.exists.of(address, |gate| symbolic.add(gate)),
                     };
                     for (other, (&copy, to)) in flag.copies.iter().zip(&addresses).enumerate() {
-                        let is_same =
-                            if index == other { Term::TRUE } else { equal(symbolic, address, to) };
-                        let is_on = symbolic.add(Gate::And([is_on, is_same]));
+                        let is_apart = port.is_independent || ports[other].is_independent;
+                        let sees = if index == other || is_apart {
+                            Term::from(index == other)
+                        } else {
+                            equal(symbolic, address, to)
+                        };
+                        let is_on = symbolic.add(Gate::And([is_on, sees]));
                         symbolic.put_coil(copy, is_on);
                     }
                 }
@@ -60,10 +65,7 @@ impl<'a> Accesses<'a> {
         for (place, before, next_cells) in loaded {
             let after = symbolic.terms(next_cells);
             if symbolic.graph.is_some() && !after.is_empty() && after != before {
-                let last = self.writes.iter().rposition(|(other, _)| other.base == place.base);
-                if let Some(last) = last.filter(|&last| self.writes[last].0 == place) {
-                    self.writes.remove(last);
-                }
+                self.writes.retain(|(other, _)| *other != place);
                 self.writes.push((place, after));
             }
         }
@@ -86,6 +88,25 @@ impl<'a> Accesses<'a> {
         }
         data
     }
+}
+
+/// Gives the bus of a grid the numbers of the lines that are on, and last whether any is missing.
+fn encode_lines(symbolic: &mut Symbolic, memory: &Memory) {
+    let (mut bits, mut has_all) = (Vec::new(), Term::TRUE);
+    for lines in &memory.lines {
+        let terms = symbolic.terms(lines);
+        for bit in 0..width(lines) {
+            bits.push(any(symbolic, terms.chunks(1 << bit).skip(1).step_by(2).flatten()));
+        }
+        let has_one = any(symbolic, terms.iter());
+        has_all = symbolic.add(Gate::And([has_all, has_one]));
+    }
+    bits.extend((!bits.is_empty()).then_some(!has_all));
+    memory.ports[0].address.iter().zip(bits).for_each(|(&coil, bit)| symbolic.put_coil(coil, bit));
+}
+
+fn any<'a>(symbolic: &mut Symbolic, terms: impl Iterator<Item = &'a Term>) -> Term {
+    !terms.fold(Term::TRUE, |none, &term| symbolic.add(Gate::And([none, !term])))
 }
 
 fn equal(symbolic: &mut Symbolic, a: &[Term], b: &[Term]) -> Term {

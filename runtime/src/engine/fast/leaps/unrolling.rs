@@ -70,7 +70,7 @@ pub fn unroll(
         ports: Ports { size: memories.size, reads, ..Ports::default() },
     };
     // The walker needs these to tell which words are busy, even where the leap does not.
-    let added = memories.relays().filter_map(|relay| model.output(relay));
+    let added = memories.selectors().filter_map(|relay| model.output(relay));
     let live = keep_live(&mut machine, outputs, added.filter(|&it| !start[it].is_constant()));
 
     let number = |term: &Term| live.len() + shown.get_index_of(term).expect("it was added");

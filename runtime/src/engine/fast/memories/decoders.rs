@@ -16,6 +16,8 @@
 //! This holds only if nothing else feeds or reads the segments on the way, so a path ends at one
 //! that is pinned or moves a contact.
 
+use std::collections::BTreeMap;
+
 use fixedbitset::FixedBitSet;
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -28,6 +30,8 @@ use crate::{Circuit, Contact, Segment};
 
 /// A smaller memory is as quick when it is left as logic.
 pub const FEWEST_WORDS: usize = 32;
+/// Of a grid, along each side.
+const FEWEST_LINES: usize = 4;
 const LONGEST_PATH: usize = 32;
 
 /// A part's number counts the contacts, and then the diodes.
@@ -36,8 +40,9 @@ pub struct Wiring<'a> {
     /// The parts that end at each segment but the supply, and the contacts that it moves.
     pub ends: Lists<u32>,
     pub moved: Lists<u32>,
-    /// The segments that cannot be part of a word.
+    /// The segments that cannot be part of a word or of a path, and those that lie within paths.
     pub pinned: FixedBitSet,
+    pub within: FixedBitSet,
 }
 
 /// Many paths with one root and the same coils.
@@ -69,14 +74,20 @@ impl<'a> Wiring<'a> {
         let moved = circuit.contacts.iter().map(|contact| contact.coil.index()).zip(0..);
         let count = circuit.segment_count as usize;
         let ends = Lists::new(count, ends.filter(|&(end, _)| end != Segment::POWER.index()));
-        Self { circuit, ends, moved: Lists::new(count, moved), pinned }
+        let within = FixedBitSet::with_capacity(count);
+        Self { circuit, ends, moved: Lists::new(count, moved), pinned, within }
+    }
+
+    /// How many end at a segment, or are moved by it.
+    pub fn parts_at(&self, segment: Segment) -> usize {
+        self.ends[segment.index()].len() + self.moved[segment.index()].len()
     }
 
     pub fn contact(&self, part: u32) -> Option<Contact> {
         self.circuit.contacts.get(part as usize).copied()
     }
 
-    /// Also pins the segments that lie within paths.
+    /// Also notes the segments that lie within paths.
     pub fn decoders(&mut self) -> Vec<Decoder> {
         let mut found = IndexMap::<_, Vec<Path>, FxBuildHasher>::default();
         let mut within = FixedBitSet::with_capacity(self.pinned.len());
@@ -96,18 +107,34 @@ impl<'a> Wiring<'a> {
                     && path.len() >= FEWEST_WORDS.ilog2() as usize
                 {
                     within.extend(inner.iter().map(|(_, segment)| segment.index()));
-                    let coils: Coils = path.iter().map(|(it, _)| it.coil).collect();
-                    let value = number(path.iter().map(|(it, _)| !it.normally_closed)) as u32;
+                    let (coils, value) = address(&path);
                     found.entry((*root, coils)).or_default().push(Path { leaf, contact, value });
                 }
             }
         }
-        self.pinned.union_with(&within);
+        self.within = within;
         let decoders = found.into_iter().map(|((root, coils), paths)| {
             let values = paths.iter().map(|path| path.value).sorted_unstable().dedup().count();
             Decoder { root, coils, paths, values }
         });
-        decoders.filter(|it| it.values >= FEWEST_WORDS && !within[it.root.index()]).collect()
+        decoders.filter(|it| it.values >= FEWEST_WORDS && !self.within[it.root.index()]).collect()
+    }
+
+    /// Of each decoder, relays that it alone feeds, and each at another address.
+    pub fn lines(&self) -> Vec<Vec<Segment>> {
+        let mut found = IndexMap::<_, BTreeMap<_, _>, FxBuildHasher>::default();
+        for leaf in self.circuit.coils.iter().copied().filter(|it| !self.pinned[it.index()]) {
+            if let [contact] = self.ends[leaf.index()]
+                && self.moved[leaf.index()].len() >= FEWEST_LINES
+                && let path = self.path(leaf, contact).collect_vec()
+                && let Some(&(_, root)) = path.last()
+            {
+                let (coils, value) = address(&path);
+                found.entry((root, coils)).or_default().insert(value, leaf);
+            }
+        }
+        let decoders = found.into_values().filter(|lines| lines.len() >= FEWEST_LINES);
+        decoders.map(|lines| lines.into_values().collect()).collect()
     }
 
     /// The contacts from `leaf` on for as long as there is no choice, each with its far end.
@@ -129,4 +156,10 @@ impl<'a> Wiring<'a> {
         let steps = std::iter::successors(cross(leaf, first), onwards);
         steps.take(LONGEST_PATH).map(|(_, contact, end)| (contact, end))
     }
+}
+
+/// The coils of a path, and the value at which it is closed.
+fn address(path: &[(Contact, Segment)]) -> (Coils, u32) {
+    let value = number(path.iter().map(|(it, _)| !it.normally_closed)) as u32;
+    (path.iter().map(|(it, _)| it.coil).collect(), value)
 }

@@ -21,13 +21,14 @@
 //! # What it assumes
 //!
 //! That no segment of a word is set, clocked or watched: such a word stays as relays, as does one
-//! that is wired differently. And that each stage is on in one word at most. The circuit keeps that
-//! so, but a preset can break it, so [`Memories::read_relays`] checks it before the leaps take off.
+//! that is wired differently. And that each stage is on in one word at most, and each decoder of a
+//! grid in one line. The circuit keeps that so, but a preset can break it, so
+//! [`Memories::read_relays`] checks it before the leaps take off.
 //!
 //! # Why it is exact
 //!
 //! 1. A leaf is joined to its root while the address is its own, and else to nothing
-//!    ([`decoders`]).
+//!    ([`decoders`]). A row and a column relay act as one such leaf ([`grids`]).
 //! 2. The words are the same circuit, and touch the rest only at shared segments ([`words`]).
 //! 3. A word that no active stage names keeps its cells, and neither feeds nor joins shared
 //!    segments ([`stages`]). So leaving it out changes nothing.
@@ -35,6 +36,8 @@
 //!    that name one word are the same switches in parallel, which conduct as one of them does.
 
 mod decoders;
+mod grids;
+mod lone;
 mod ports;
 mod stages;
 mod words;
@@ -47,8 +50,9 @@ use super::method::{Method, number};
 use crate::logic::{Formula, zone};
 use crate::{Circuit, Segment};
 use decoders::Wiring;
+pub use grids::width;
 use ports::Port;
-use words::{End, Word};
+use words::{Array, End, Word};
 
 #[derive(Default)]
 pub struct Memories {
@@ -66,6 +70,8 @@ pub struct Memory {
     /// Places among a word's segments, from the lowest bit up.
     cells: Vec<usize>,
     pub ports: Vec<Port>,
+    /// Of a grid, each decoder's lines. A leap puts their numbers on the first port's address.
+    pub lines: Vec<Vec<Segment>>,
 }
 
 impl Memories {
@@ -80,34 +86,44 @@ impl Memories {
             pinned
                 .extend(zone(circuit, rails).into_iter().skip(1).chain(placed).map(Segment::index));
         }
-        let arrays = words::arrays(Wiring::new(circuit, pinned)).into_iter();
-        let proved = arrays.filter_map(|it| Some((stages::stages(&it)?, it))).collect_vec();
+        let mut wiring = Wiring::new(circuit, pinned);
+        let mut rest = Circuit { segment_count: circuit.segment_count, ..Circuit::default() };
+        let prove = |arrays: Vec<Array>| {
+            arrays.into_iter().filter_map(|it| Some((stages::stages(&it)?, it))).collect_vec()
+        };
+        let owned = |proved: &[(_, Array)]| {
+            let segments = proved.iter().flat_map(|(_, array)| array.segments());
+            let mut owned = FixedBitSet::with_capacity(circuit.segment_count as usize);
+            for segment in segments.map(Segment::index) {
+                debug_assert!(!owned[segment], "a segment belongs to one word at most");
+                owned.insert(segment);
+            }
+            owned
+        };
+        let mut proved = prove(words::arrays(&mut wiring));
+        wiring.pinned.union_with(&owned(&proved));
+        proved.extend(prove(grids::grids(&wiring, &mut rest)));
+        // A segment that one word takes as shared must not be cut out with another.
+        let all = owned(&proved);
+        proved.retain(|(_, array)| !array.shared().any(|segment| all.contains(segment.index())));
         if proved.is_empty() {
             return None;
         }
-        let mut cut = FixedBitSet::with_capacity(circuit.segment_count as usize);
-        for segment in proved.iter().flat_map(|(_, array)| array.segments()) {
-            debug_assert!(!cut[segment.index()], "a segment belongs to one word at most");
-            cut.insert(segment.index());
-        }
+        let cut = owned(&proved);
         let stays = |segments: &[Segment]| !segments.iter().any(|segment| cut[segment.index()]);
-        let contacts = circuit.contacts.iter().filter(|it| stays(&[it.a, it.b, it.coil]));
-        let mut rest = Circuit {
-            segment_count: circuit.segment_count,
-            contacts: contacts.copied().collect(),
-            diodes: circuit.diodes.iter().copied().filter(|it| stays(&[it.from, it.to])).collect(),
-            clocks: circuit.clocks.clone(),
-            mechanisms: circuit.mechanisms.clone(),
-            rails: circuit.rails.clone(),
-            presets: Vec::new(),
-            coils: circuit.coils.iter().copied().filter(|&coil| stays(&[coil])).collect(),
-        };
+        rest.contacts.extend(circuit.contacts.iter().filter(|it| stays(&[it.a, it.b, it.coil])));
+        rest.diodes.extend(circuit.diodes.iter().filter(|it| stays(&[it.from, it.to])));
+        rest.coils.extend(circuit.coils.iter().filter(|&&coil| stays(&[coil])));
+        rest.clocks.clone_from(&circuit.clocks);
+        rest.mechanisms.clone_from(&circuit.mechanisms);
+        rest.rails.clone_from(&circuit.rails);
         let mut memories = Self::default();
         for ((stages, cells), array) in proved {
             let (ports, exists) = (ports::add(&mut rest, &array, &stages, &cells), array.exists());
             let (base, cells) = (memories.size, cells.into_iter().filter_map(End::own).collect());
             memories.size += 1 << array.buses[0].len();
-            memories.all.push(Memory { base, words: array.words, exists, cells, ports });
+            let Array { words, lines, .. } = array;
+            memories.all.push(Memory { base, words, exists, cells, ports, lines });
         }
         rest.coils.sort_unstable();
         Some((memories, rest))
@@ -127,17 +143,29 @@ impl Memories {
 
     /// The added relays that carry a state from tick to tick: the delayed flags and addresses.
     pub fn relays(&self) -> impl Iterator<Item = Segment> {
-        let delayed = self.ports().filter(|port| port.is_delayed());
+        let delayed = self.ports().filter(|port| port.is_delayed);
         delayed.flat_map(|it| it.relays().map(|(_, relay)| relay).chain(it.address.clone()))
     }
 
-    /// The state of the added relays. `None` if a preset has turned a stage on in two words.
+    /// The coils from which it can be told which words are busy.
+    pub fn selectors(&self) -> impl Iterator<Item = Segment> {
+        self.relays().chain(self.all.iter().flat_map(|memory| memory.lines.concat()))
+    }
+
+    /// The state of the added relays. `None` if a preset has turned on two lines of a decoder, or a
+    /// stage in two words.
     pub fn read_relays(&self, whole: &mut dyn Method) -> Option<FxHashMap<Segment, bool>> {
         let mut state = FxHashMap::default();
+        for lines in self.all.iter().flat_map(|memory| &memory.lines) {
+            lines.iter().filter(|&&line| whole.powered(line) == Some(true)).at_most_one().ok()?;
+        }
         let mut is_on = |word: &Word, own: usize| whole.powered(word.segments[own]) == Some(true);
         for Memory { words, ports, .. } in &self.all {
-            for port in ports.iter().filter(|port| port.is_delayed()) {
-                let busy = words.iter().filter(|it| port.relays().any(|(own, _)| is_on(it, own)));
+            for port in ports.iter().filter(|port| port.is_delayed) {
+                let busy = words.iter().filter(|word| {
+                    port.relays().any(|(own, _)| is_on(word, own))
+                        || port.twins.iter().any(|&[a, b]| is_on(word, a) != is_on(word, b))
+                });
                 // While its flags are off, a port may name any word.
                 let word = busy.at_most_one().ok()?.unwrap_or(&words[0]);
                 state.extend(port.relays().map(|(own, relay)| (relay, is_on(word, own))));
@@ -174,7 +202,7 @@ impl Memories {
             }
         }
         for Memory { base, words, cells, ports, .. } in &self.all {
-            for port in ports.iter().filter(|port| port.is_delayed()) {
+            for port in ports.iter().filter(|port| port.is_delayed) {
                 let address = number(port.address.iter().map(|coil| added[coil])) as usize;
                 for ((own, relay), word) in port.relays().cartesian_product(words) {
                     whole.preset(word.segments[own], word.address == address && added[&relay]);

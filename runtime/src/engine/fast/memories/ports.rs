@@ -17,10 +17,15 @@ use crate::{Circuit, Contact, Diode, Segment};
 pub struct Port {
     /// The coils that name the word for which it stands.
     pub address: Vec<Segment>,
+    /// Whether it is that of a later stage, and not of a bus.
+    pub is_delayed: bool,
+    /// It sees no other port's flags, and none sees its own.
+    pub is_independent: bool,
     pub flags: Vec<Flag>,
+    /// Places among a word's segments, of cells that differ only in the word named.
+    pub twins: Vec<[usize; 2]>,
     /// The coils that its contacts take for the cells, and the segments that give their next
-    /// values. The port of an idle stage only works out the flags of the next, and has none of the
-    /// latter.
+    /// values. The port of an idle or independent stage changes no cell, and has none of the latter.
     pub cells: Vec<Segment>,
     pub next_cells: Vec<Segment>,
 }
@@ -35,11 +40,6 @@ pub struct Flag {
 }
 
 impl Port {
-    /// Whether it is that of a later stage, and not of a bus.
-    pub fn is_delayed(&self) -> bool {
-        self.relays().next().is_some()
-    }
-
     /// Those of its flags, each with its place among a word's segments.
     pub fn relays(&self) -> impl Iterator<Item = (usize, Segment)> {
         self.flags.iter().filter_map(|flag| flag.relay)
@@ -48,7 +48,7 @@ impl Port {
 
 /// One for each stage.
 pub fn add(circuit: &mut Circuit, array: &Array, stages: &[Stage], cells: &[End]) -> Vec<Port> {
-    let copies = stages.iter().map(|it| WordCopy::new(circuit, array, it.is_active)).collect_vec();
+    let copies = stages.iter().map(|it| WordCopy::new(circuit, array, !it.is_idle)).collect_vec();
     let mut ports = Vec::<Port>::new();
     for (index, (stage, copy)) in stages.iter().zip(&copies).enumerate() {
         let mut delay = |&coil: &Segment| {
@@ -64,10 +64,17 @@ pub fn add(circuit: &mut Circuit, array: &Array, stages: &[Stage], cells: &[End]
             relay: coil.own().zip(stage.earlier.map(|earlier| copies[earlier].wires[coil])),
             copies: copies.iter().map(|copy| copy.coils[coil]).collect(),
         });
-        let stored = if stage.is_active { cells } else { &[] };
+        let stored = if stage.is_idle || stage.is_independent { &[] } else { cells };
         let port = Port {
             address,
+            is_delayed: stage.earlier.is_some(),
+            is_independent: stage.is_independent,
             flags: flags.collect(),
+            twins: stage
+                .twins
+                .iter()
+                .map(|it| it.map(|cell| cell.own().expect("it is a cell")))
+                .collect(),
             cells: cells.iter().map(|cell| copy.coils[cell]).collect(),
             next_cells: stored.iter().map(|cell| copy.wires[cell]).collect(),
         };

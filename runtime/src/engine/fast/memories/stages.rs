@@ -1,112 +1,102 @@
-//! Proving that a word rests unless it was addressed a moment ago.
-//!
-//! Both proofs are about one word alone, with its shared segments and all its coils left free, so
-//! they hold for every word in every state.
+//! Proving that a word rests unless it was addressed a moment ago, on [one word](LoneWord).
 //!
 //! - A coil is in the next stage if its formula is false once the coils of this stage are off. The
 //!   first stage is on only in the addressed word, so by induction stage `n` is on only in the word
 //!   that was addressed `n` ticks ago. The coils that are in no stage are the cells.
+//! - Two cells are *twins* if their formulas are equal once a stage is off, as are the two latches
+//!   of a register's bit. That they differ is then like a coil of the next stage.
 //! - A word rests if, with the active stages off, the formula of each cell is that cell, and that
 //!   of each shared segment is its own supply. So it remembers, feeds nothing, and joins nothing.
-//!
-//! Formulas are compared as they are written. That may miss a memory, and never admits a wrong one.
+//! - A stage is *independent* if it changes no cell, and no other stage has a part in anything that
+//!   it does. Its port then does all of that alone, and other ports take its coils as off.
 
-use indexmap::IndexSet;
-use itertools::Itertools;
-use rustc_hash::FxBuildHasher;
+use itertools::{Itertools, izip};
 
-use super::words::{Array, End, Parts};
-use crate::logic::{Logic, Term, Variable};
-use crate::{Circuit, Segment};
+use super::lone::{LoneWord, first_of};
+use super::words::{Array, End};
+use crate::logic::Term;
 
-const MOST_STAGES: usize = 8;
+const MOST_STAGES: usize = 16;
+const MOST_CELLS: usize = u64::BITS as usize;
 
 /// Coils that can be on in only one word: the one that a bus names, or named some ticks ago.
+#[derive(Default)]
 pub struct Stage {
     pub coils: Vec<End>,
-    /// These coils are on only if one of that stage was in the tick before. The first stages have
-    /// none: they are the buses.
+    /// Cells that can differ only in that word.
+    pub twins: Vec<[End; 2]>,
+    /// This stage is on only if that one was in the tick before. The first stages have none: they
+    /// are the buses.
     pub earlier: Option<usize>,
-    /// While the coils of all active stages are off, a word keeps its cells and feeds nothing.
-    pub is_active: bool,
+    /// While all stages but the idle ones are off, a word keeps its cells and feeds nothing.
+    pub is_idle: bool,
+    pub is_independent: bool,
 }
 
 /// An array's stages, and its other coils: the cells. `None` if it is not proved to be a memory.
 pub fn stages(array: &Array) -> Option<(Vec<Stage>, Vec<End>)> {
-    let word = LoneWord::new(&array.parts);
-    let stage = |coils, earlier| Stage { coils, earlier, is_active: true };
+    let mut word = LoneWord::new(&array.parts);
+    let stage = |coils, earlier| Stage { coils, earlier, ..Stage::default() };
     let buses = (0..array.buses.len()).map(|bus| stage(vec![End::Addressed(bus)], None));
-    let coils = array.parts.contacts.iter().map(|contact| contact.coil).unique();
-    let mut cells = coils.filter(|coil| matches!(coil, End::Own(_))).collect_vec();
-    let mut stages = buses.collect_vec();
+    let (mut stages, mut cells) = (buses.collect_vec(), word.coils.clone());
     for index in 0.. {
         let Some(Stage { coils, .. }) = stages.get(index) else { break };
-        let mut next = word.next(coils, &cells)?.outputs.into_iter();
+        let mut next = word.next(coils, &[], &cells)?.into_iter();
         let later = cells.extract_if(.., |_| next.next() == Some(Term::FALSE)).collect_vec();
         stages.extend((!later.is_empty()).then(|| stage(later, Some(index))));
         if stages.len() > MOST_STAGES {
             return None;
         }
     }
-    let rests = |stages: &[Stage]| {
-        let off = stages.iter().filter(|it| it.is_active).flat_map(|it| it.coils.iter().copied());
-        word.rests(&off.collect_vec(), &cells)
-    };
-    // A stage is idle if the word rests even while it is on.
-    for index in 0..stages.len() {
-        stages[index].is_active = false;
-        stages[index].is_active = !rests(&stages);
+    if !(1..=MOST_CELLS).contains(&cells.len()) {
+        return None;
     }
-    (rests(&stages) && (1..=u64::BITS as usize).contains(&cells.len())).then_some((stages, cells))
+    let (count, mut earlier) = (stages.len(), (0..stages.len()).rev());
+    while !rests(&mut word, &stages, &cells)? {
+        stages.truncate(count);
+        let earlier = earlier.next()?;
+        let twins = twins(&mut word, &stages[earlier], &cells)?;
+        stages.push(Stage { twins, ..stage(Vec::new(), Some(earlier)) });
+    }
+    for index in 0..count {
+        // A stage is idle if the word rests even while it is on.
+        stages[index].is_idle = true;
+        stages[index].is_idle = rests(&mut word, &stages, &cells) == Some(true);
+        stages[index].is_independent = is_independent(&mut word, &stages, index) == Some(true);
+    }
+    Some((stages, cells))
 }
 
-/// A word by itself, whose shared segments may be fed from outside.
-struct LoneWord<'a> {
-    parts: &'a Parts,
-    ends: IndexSet<End, FxBuildHasher>,
-    shared: Vec<End>,
+fn twins(word: &mut LoneWord, after: &Stage, cells: &[End]) -> Option<Vec<[End; 2]>> {
+    let next = word.next(&after.coils, &[], cells)?;
+    let twins = next.iter().enumerate().filter_map(|(second, &term)| {
+        let first = next[..second].iter().position(|&other| word.are_equal(other, term))?;
+        Some([cells[first], cells[second]])
+    });
+    Some(twins.collect())
 }
 
-impl<'a> LoneWord<'a> {
-    fn new(parts: &'a Parts) -> Self {
-        let mut ends = IndexSet::from_iter([End::Shared(Segment::POWER)]);
-        ends.extend(parts.ends());
-        let shared = ends.iter().skip(1).filter(|end| matches!(end, End::Shared(_)));
-        Self { parts, shared: shared.copied().collect(), ends }
-    }
+fn rests(word: &mut LoneWord, stages: &[Stage], cells: &[End]) -> Option<bool> {
+    let off = coils(stages.iter().filter(|it| !it.is_idle));
+    let (twins, shared) = (&stages.last()?.twins, word.shared.clone());
+    let (kept, fed) = (word.next(&off, twins, cells)?, word.next(&off, &[], &shared)?);
+    let ends = cells.iter().map(|&cell| first_of(twins, cell)).chain(shared);
+    Some(kept.into_iter().chain(fed).zip(ends).all(|(term, end)| word.is_at_rest(term, end)))
+}
 
-    fn segment(&self, end: End) -> Segment {
-        Segment(self.ends.get_index_of(&end).expect("all ends are listed") as u32)
-    }
+fn is_independent(word: &mut LoneWord, stages: &[Stage], index: usize) -> Option<bool> {
+    let others = coils(stages[..index].iter().chain(&stages[index + 1..]));
+    let later = coils(stages.iter().filter(|it| it.earlier == Some(index)));
+    let ends = [&word.coils[..], &word.shared].concat();
+    let [free, without, alone] =
+        [&[], &stages[index].coils[..], &others].map(|off| word.next(off, &[], &ends));
+    Some(izip!(ends, free?, without?, alone?).all(|(end, free, without, alone)| {
+        let only_feeds = matches!(end, End::Shared(_)) && word.is_at_rest(without, end);
+        word.are_equal(free, without)
+            || word.are_equal(free, alone) && (only_feeds || later.contains(&end))
+    }))
+}
 
-    /// What the `wanted` are in a tick, if some coils were `off` in the one before.
-    fn next(&self, off: &[End], wanted: &[End]) -> Option<Logic> {
-        let contacts = self.parts.contacts.iter().map(|&(mut contact)| {
-            // A coil that is off is the opposite of the supply.
-            if off.contains(&contact.coil) {
-                contact.coil = End::Shared(Segment::POWER);
-                contact.normally_closed ^= true;
-            }
-            contact.map(|end| self.segment(end))
-        });
-        let circuit = Circuit {
-            segment_count: self.ends.len() as u32,
-            contacts: contacts.collect(),
-            diodes: self.parts.diodes.iter().map(|it| it.map(|end| self.segment(end))).collect(),
-            ..Circuit::default()
-        };
-        let segments = |ends: &[End]| ends.iter().map(|&end| self.segment(end)).collect_vec();
-        let (logic, tangles) =
-            Logic::with_tangles(&circuit, &segments(&self.shared), &segments(wanted));
-        tangles.is_empty().then_some(logic)
-    }
-
-    fn rests(&self, off: &[End], cells: &[End]) -> bool {
-        let held = cells.iter().map(|&cell| Variable::Coil(self.segment(cell)));
-        let unfed = self.shared.iter().map(|&end| Variable::Source(self.segment(end)));
-        let Some(logic) = self.next(off, &[cells, &self.shared].concat()) else { return false };
-        logic.outputs.iter().zip(held.chain(unfed)).all(|(term, variable)| {
-            !term.is_inverted() && logic.gates[term.index()].variable() == Some(variable)
-        })
-    }
+fn coils<'a>(stages: impl Iterator<Item = &'a Stage>) -> Vec<End> {
+    stages.flat_map(|stage| &stage.coils).copied().collect()
 }

@@ -23,6 +23,8 @@ use crate::{Circuit, Contact, Diode, Segment};
 
 /// A segment with so many parts is taken as shared, however many words there are.
 const SURELY_SHARED: usize = 100;
+/// But a leaf may have a changeover for each cell of its word.
+const SURELY_SHARED_LEAF: usize = 200;
 const MOST_SEGMENTS: usize = 600;
 const MOST_ADDRESS_BITS: usize = 24;
 /// There is room for all addresses, of which at least one in so many must have a word.
@@ -52,6 +54,8 @@ pub struct Array {
     pub parts: Parts,
     /// The coils of each address, from the lowest bit up.
     pub buses: IndexSet<Vec<Segment>, FxBuildHasher>,
+    /// Of a [grid](super::grids), the lines whose numbers make up its one bus.
+    pub lines: Vec<Vec<Segment>>,
     /// By rising address.
     pub words: Vec<Word>,
 }
@@ -60,15 +64,17 @@ pub struct Array {
 pub struct Word {
     pub address: usize,
     pub segments: Vec<Segment>,
-    /// That of each of its decoder paths.
-    values: SmallVec<[u32; 4]>,
+    /// That of each of its decoder paths, or the number of each of its lines.
+    pub values: SmallVec<[u32; 4]>,
 }
 
 /// What the words of an array have in common. A path is its leaf and its decoder.
 #[derive(Default, PartialEq, Eq, Hash)]
-struct Shape {
-    parts: Parts,
+pub struct Shape {
+    pub parts: Parts,
     paths: Vec<(u32, usize)>,
+    /// Those of its lines, which its parts have for buses.
+    pub decoders: Vec<usize>,
 }
 
 impl End {
@@ -84,34 +90,25 @@ impl Parts {
     }
 }
 
-pub fn arrays(mut wiring: Wiring) -> Vec<Array> {
-    let (decoders, circuit) = (wiring.decoders(), wiring.circuit);
-    let paths = decoders.iter().enumerate().flat_map(|(decoder, it)| {
-        it.paths.iter().map(move |it| ((it.leaf, it.contact), (decoder, it.value)))
-    });
-    let mut tracer = Tracer {
-        wiring: &wiring,
-        paths: paths.collect(),
-        numbers: vec![UNSEEN; circuit.segment_count as usize],
-    };
+pub fn arrays(wiring: &mut Wiring) -> Vec<Array> {
+    let decoders = wiring.decoders();
+    let mut tracer = Tracer::new(wiring);
+    for (decoder, Decoder { paths, .. }) in decoders.iter().enumerate() {
+        tracer.paths.extend(paths.iter().map(|it| ((it.leaf, it.contact), (decoder, it.value))));
+        tracer.leaves.extend(paths.iter().map(|it| it.leaf.index()));
+    }
     let mut alike = IndexMap::<Shape, Vec<Word>, FxBuildHasher>::default();
     for decoder in &decoders {
-        let shared_from = SURELY_SHARED.min(decoder.values * 3 / 4);
+        let shared_from = shared_from(decoder.values);
         let words = decoder.paths.iter().filter_map(|it| tracer.trace(it.leaf, shared_from));
         words.for_each(|(shape, word)| alike.entry(shape).or_default().push(word));
     }
-    let arrays = alike.into_iter().filter_map(|(shape, words)| array(shape, words, &decoders));
-    let mut arrays = arrays.collect_vec();
+    alike.into_iter().filter_map(|(shape, words)| array(shape, words, &decoders)).collect()
+}
 
-    // A segment that one word takes as shared must not be cut out with another.
-    let mut owned = FixedBitSet::with_capacity(circuit.segment_count as usize);
-    owned.extend(arrays.iter().flat_map(Array::segments).map(Segment::index));
-    arrays.retain(|array| {
-        let addresses = array.buses.iter().flatten().map(|&coil| End::Shared(coil));
-        let mut ends = array.parts.ends().chain(addresses);
-        !ends.any(|end| matches!(end, End::Shared(segment) if owned[segment.index()]))
-    });
-    arrays
+/// How many parts make a segment shared, among so many words.
+pub fn shared_from(words: usize) -> usize {
+    SURELY_SHARED.min(words * 3 / 4)
 }
 
 impl Array {
@@ -123,6 +120,20 @@ impl Array {
         Formula::new(&table, variables)
     }
 
+    /// `None` unless each word has an address of its own, and few enough have none.
+    pub fn sorted(mut self) -> Option<Self> {
+        let bits = self.buses[0].len();
+        let is_dense = bits <= MOST_ADDRESS_BITS && self.words.len() >= (1 << bits) / SPARSEST;
+        self.words.sort_unstable_by_key(|word| word.address);
+        (is_dense && self.words.is_sorted_by(|a, b| a.address < b.address)).then_some(self)
+    }
+
+    /// The segments of the rest of the circuit that it touches.
+    pub fn shared(&self) -> impl Iterator<Item = Segment> {
+        let shared = |end| if let End::Shared(segment) = end { Some(segment) } else { None };
+        self.parts.ends().filter_map(shared).chain(self.buses.iter().flatten().copied())
+    }
+
     pub fn segments(&self) -> impl Iterator<Item = Segment> {
         self.words.iter().flat_map(|word| word.segments.iter().copied())
     }
@@ -130,7 +141,7 @@ impl Array {
 
 /// `None` unless the paths agree on a different address for each word.
 fn array(shape: Shape, mut words: Vec<Word>, decoders: &[Decoder]) -> Option<Array> {
-    let (Shape { mut parts, paths }, mut buses) = (shape, IndexSet::default());
+    let (Shape { mut parts, paths, .. }, mut buses) = (shape, IndexSet::default());
     let bit = |word: &Word, path: usize, coil: usize| word.values[path] >> coil & 1 == 1;
     let varying = |path: usize| {
         let coils = 0..decoders[paths[path].1].coils.len();
@@ -143,9 +154,6 @@ fn array(shape: Shape, mut words: Vec<Word>, decoders: &[Decoder]) -> Option<Arr
     // In the order of their coils, words that are used together are likely to lie together.
     let mut address = varying(0);
     address.sort_by_key(|&coil| decoders[paths[0].1].coils[coil]);
-    if address.len() > MOST_ADDRESS_BITS || words.len() < (1 << address.len()) / SPARSEST {
-        return None;
-    }
     for (path, &(leaf, decoder)) in paths.iter().enumerate() {
         let (Decoder { root, coils, .. }, varying) = (&decoders[decoder], varying(path));
         // Each further path must have the same address bits, in any order, on coils of its own.
@@ -172,21 +180,29 @@ fn array(shape: Shape, mut words: Vec<Word>, decoders: &[Decoder]) -> Option<Arr
     for word in &mut words {
         word.address = number(address.iter().map(|&coil| bit(word, 0, coil))) as usize;
     }
-    words.sort_unstable_by_key(|word| word.address);
-    words.is_sorted_by(|a, b| a.address < b.address).then_some(Array { parts, buses, words })
+    Array { parts, buses, lines: Vec::new(), words }.sorted()
 }
 
-struct Tracer<'a> {
+pub struct Tracer<'a> {
     wiring: &'a Wiring<'a>,
     /// From a leaf and its contact to the decoder and the value.
     paths: FxHashMap<(Segment, u32), (usize, u32)>,
+    leaves: FixedBitSet,
+    /// From a line to its decoder and its number.
+    pub lines: FxHashMap<Segment, (usize, u32)>,
     /// Each segment's place in its word.
     numbers: Vec<u32>,
 }
 
-impl Tracer<'_> {
-    /// All that `leaf` leads to, up to paths and segments with at least `shared_from` parts.
-    fn trace(&mut self, leaf: Segment, shared_from: usize) -> Option<(Shape, Word)> {
+impl<'a> Tracer<'a> {
+    pub fn new(wiring: &'a Wiring<'a>) -> Self {
+        let count = wiring.circuit.segment_count as usize;
+        let (leaves, numbers) = (FixedBitSet::with_capacity(count), vec![UNSEEN; count]);
+        Self { wiring, paths: FxHashMap::default(), leaves, lines: FxHashMap::default(), numbers }
+    }
+
+    /// All that `leaf` leads to, up to paths, lines and segments with at least `shared_from` parts.
+    pub fn trace(&mut self, leaf: Segment, shared_from: usize) -> Option<(Shape, Word)> {
         let (wiring, mut shape, mut word) = (self.wiring, Shape::default(), Word::default());
         let (Circuit { contacts, diodes, .. }, mut seen) = (wiring.circuit, FxHashSet::default());
         self.end(leaf, usize::MAX, &mut word)?;
@@ -199,7 +215,11 @@ impl Tracer<'_> {
                 } else if seen.insert(part) {
                     let mut end = |segment| self.end(segment, shared_from, &mut word);
                     if let Some(Contact { a, b, coil, normally_closed }) = wiring.contact(part) {
-                        let (a, b, coil) = (end(a)?, end(b)?, end(coil)?);
+                        let (a, b) = (end(a)?, end(b)?);
+                        let coil = match self.lines.get(&coil) {
+                            Some(&line) => on_line(line, &mut shape, &mut word)?,
+                            None => self.end(coil, shared_from, &mut word)?,
+                        };
                         shape.parts.contacts.push(Contact { a, b, coil, normally_closed });
                     } else {
                         let Diode { from, to } = diodes[part as usize - contacts.len()];
@@ -213,18 +233,30 @@ impl Tracer<'_> {
 
     /// `None` if the segment can be neither shared nor the word's own.
     fn end(&mut self, segment: Segment, shared_from: usize, word: &mut Word) -> Option<End> {
-        let (Wiring { ends, moved, pinned, .. }, index) = (self.wiring, segment.index());
+        let (wiring, index) = (self.wiring, segment.index());
         let number = &mut self.numbers[index];
+        let shared_from = shared_from.max(if self.leaves[index] { SURELY_SHARED_LEAF } else { 0 });
+        let is_taken =
+            || wiring.pinned[index] || wiring.within[index] || self.lines.contains_key(&segment);
         if word.segments.get(*number as usize) == Some(&segment) {
             return Some(End::Own(*number));
-        } else if segment == Segment::POWER || ends[index].len() + moved[index].len() >= shared_from
-        {
+        } else if segment == Segment::POWER || wiring.parts_at(segment) >= shared_from {
             return Some(End::Shared(segment));
-        } else if *number != UNSEEN || pinned[index] || word.segments.len() == MOST_SEGMENTS {
+        } else if *number != UNSEEN || is_taken() || word.segments.len() == MOST_SEGMENTS {
             return None;
         }
         *number = word.segments.len() as u32;
         word.segments.push(segment);
         Some(End::Own(*number))
     }
+}
+
+/// `None` if the word has another line of this decoder.
+fn on_line((decoder, number): (usize, u32), shape: &mut Shape, word: &mut Word) -> Option<End> {
+    let bus = shape.decoders.iter().position(|&it| it == decoder).unwrap_or_else(|| {
+        shape.decoders.push(decoder);
+        word.values.push(number);
+        shape.decoders.len() - 1
+    });
+    (word.values[bus] == number).then_some(End::Addressed(bus))
 }
