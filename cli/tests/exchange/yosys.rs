@@ -60,6 +60,35 @@ fn synchronous_designs_match_icarus_in_every_form() {
 
 #[test]
 #[ignore = "needs Yosys and Icarus"]
+fn large_memories_match_icarus() {
+    compare("memories", &[WORDS]);
+    compare("gated_memories", &[]);
+}
+
+#[test]
+#[ignore = "needs Yosys"]
+fn the_words_of_a_large_memory_keep_their_names() {
+    let design = "module top (input clk, w, input [6:0] a, input [7:0] d, output [7:0] y);
+        reg [7:0] m [0:99], unread [0:99];
+        always @(posedge clk) if (w) begin m[a] <= d; unread[a] <= d; end
+        wire [7:0] unused = unread[a];
+        assign y = m[a];
+        endmodule";
+    let folder = Folder::with("design.v", design);
+    folder.write("words.hex", "11 22 33");
+    let changes = [(0, "a", 2u8), (4, "a", 99), (4, "d", 7), (4, "w", 1), (8, "clk", 1)];
+    let changes = changes.map(|(tick, port, value)| Change::new(tick, port, value));
+    let circuit = ["design.v", "--load=m=words.hex"];
+    let rows = folder.relays(&circuit, &changes, &["y", "m[1]", "m[99]"], 12);
+    assert_eq!(rows[3], [0x33u8, 0x22, 0].map(Into::into));
+    assert_eq!(rows[11], [7u8, 0x22, 7].map(Into::into));
+    let unread =
+        folder.command("relayc", &["run", "design.v", "--ticks=1", "--watch=unread[0]"]).output();
+    assert!(!unread.unwrap().status.success(), "a memory that nothing reads was kept");
+}
+
+#[test]
+#[ignore = "needs Yosys and Icarus"]
 fn asynchronous_resets_match_icarus() {
     compare("resets", &[GATES, WORDS]);
 }

@@ -43,6 +43,7 @@ pub(super) fn read(import: &mut Import, bytes: &[u8]) -> Outcome<Design> {
         let [state, data] = [latch.state, latch.next].map(|it| net(it).inverted_if(is_inverted));
         let clock = own_clock.unwrap_or_else(|| design.implied_clock());
         design[state] = Node::Storage(Box::new(Storage {
+            access: None,
             initial: latch.initial.is_some_and(|initial| initial != is_inverted),
             loads: Vec::new(),
             edge: Some(Edge { clock, enable: Net::ONE, data }),

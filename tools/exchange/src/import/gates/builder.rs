@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::memory::Array;
 use super::storage::holding;
-use super::{Design, Gate, Load, Net, Node, Storage};
+use super::{Design, Gate, Load, Memory, Net, Node, Storage};
 
 pub struct Builder<'a> {
     pub design: &'a mut Design,
@@ -21,18 +22,46 @@ impl<'a> Builder<'a> {
                 Node::Pin => false,
                 Node::Gate(gate) => gate.evaluate(|input| initial[input.node()]),
                 Node::Storage(storage) => storage.initial,
+                Node::Read(read) => design.memories[read.access.memory]
+                    .initially(read, |input| initial[input.node()] != input.is_inverted()),
             };
         }
         Self { design, initial, shared: FxHashMap::default() }
     }
 
-    /// Makes a relay of each flip-flop and latch. `loads` gives what it takes, and when.
+    /// Makes a relay of each flip-flop, latch and cell. `loads` gives what it takes, and when.
     pub fn replace_storage(&mut self, mut loads: impl FnMut(&mut Self, Storage) -> Vec<Load>) {
         let all: Vec<_> = self.design.storage().map(|(net, it)| (net, it.clone())).collect();
-        for (net, storage) in all {
-            let loads = loads(self, storage);
+        for memory in std::mem::take(&mut self.design.memories) {
+            self.add_array(&memory);
+        }
+        for (net, mut storage) in all {
+            let access = storage.access.take();
+            let mut loads = loads(self, storage);
+            if let Some(access) = access {
+                self.design.arrays[access.memory].writes.push((access, loads[0]));
+                // Its own relay turns over with each write, in case a sequencer looks for changes.
+                loads[0].value = !net;
+            }
             self.define(net, holding(net, &loads));
         }
+        for net in self.design.nets() {
+            if let Node::Read(read) = &mut self.design[net] {
+                read.writers.clear();
+            }
+        }
+    }
+
+    /// Its cells have no gates: the layout feeds them.
+    fn add_array(&mut self, Memory { name, first, width, initial }: &Memory) {
+        let mut words = Vec::new();
+        for (address, bits) in (*first..).zip(initial.chunks(*width)) {
+            let word: Vec<_> = bits.iter().map(|&bit| self.declare(bit)).collect();
+            let named = name.as_ref().map(|name| (format!("{name}[{address}]"), word.clone()));
+            self.design.registers.extend(named);
+            words.push(word);
+        }
+        self.design.arrays.push(Array { first: *first, words, writes: Vec::new() });
     }
 
     /// `net` as it was so many ticks ago.

@@ -13,8 +13,7 @@ use super::{Design, Edge, Gate, Load, Net, Storage, timing};
 pub fn suits(design: &Design) -> bool {
     let is_outside = |net: Net| net.is_constant() || design.is_pin(net);
     // One relay has no hazard, as long as its inputs come in their true order.
-    let is_clean =
-        |net| design.gate(net).is_none_or(|it| it.inputs().iter().all(|&it| is_outside(it)));
+    let is_clean = |net| design.inputs(net).all(is_outside);
     let loads_suit = |storage: &Storage| match storage.loads[..] {
         [Load { active, value }] if storage.edge.is_some() && value.is_constant() => {
             is_clean(active)
@@ -23,7 +22,8 @@ pub fn suits(design: &Design) -> bool {
     };
     let edges = || design.storage().filter_map(|(_, storage)| storage.edge);
     let clocks: FxHashSet<_> = edges().map(|edge| edge.clock.upright()).collect();
-    let sampled = design.sources(edges().flat_map(|edge| [edge.enable, edge.data]));
+    let conditions = design.storage().flat_map(|(_, storage)| storage.conditions());
+    let sampled = design.sources(conditions.chain(edges().map(|edge| edge.data)));
     design.storage().all(|(_, storage)| loads_suit(storage))
         && clocks.iter().all(|&clock| is_outside(clock))
         && !sampled.iter().any(|source| clocks.contains(source))

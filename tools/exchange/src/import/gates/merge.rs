@@ -19,6 +19,10 @@ pub fn merge_gates(design: &mut Design) {
             storage.inputs_mut().for_each(|input| *input = bypass(design, *input));
             storage.loads.iter_mut().for_each(|load| load.value = while_active(design, *load));
             design[net] = Node::Storage(storage);
+        } else if let Node::Read(mut read) = design[net].clone() {
+            let inputs = read.access.address.iter_mut().chain([&mut read.enable]);
+            inputs.for_each(|input| *input = bypass(design, *input));
+            design[net] = Node::Read(read);
         }
     }
     let mut registers = std::mem::take(&mut design.registers);
@@ -35,8 +39,7 @@ pub fn merge_gates(design: &mut Design) {
         if readers[net.node()] > 0 {
             while merge_one_input(design, net, &mut readers, &depths).is_some() {}
         }
-        let inputs = design.gate(net).map_or(&[][..], Gate::inputs);
-        depths[net.node()] = inputs.iter().map(|it| depths[it.node()] + 1).max().unwrap_or(0);
+        depths[net.node()] = design.inputs(net).map(|it| depths[it.node()] + 1).max().unwrap_or(0);
     }
 }
 

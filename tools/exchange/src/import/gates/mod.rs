@@ -4,6 +4,7 @@ mod builder;
 mod direct;
 mod gate;
 mod layout;
+mod memory;
 mod merge;
 mod network;
 mod stepped;
@@ -19,6 +20,8 @@ use relayc_compiler::Timing;
 use relayc_runtime::{Chip, Place, SignalKind, TooLarge};
 
 pub use gate::Gate;
+use memory::Array;
+pub use memory::{Access, Memory, Read};
 pub use storage::{Edge, Load, Storage};
 
 /// One flat module of logic.
@@ -27,6 +30,9 @@ pub struct Design {
     pub ports: Vec<Port>,
     /// Named nets. Those made of flip-flops and latches keep their names.
     pub registers: Vec<(String, Vec<Net>)>,
+    pub memories: Vec<Memory>,
+    /// What the memories become, once storage is replaced.
+    arrays: Vec<Array>,
     /// The clock of those flip-flops that name none, once there is one.
     implied_clock: Option<Net>,
     nodes: Vec<Node>,
@@ -48,6 +54,8 @@ pub enum Node {
     Pin,
     Gate(Gate),
     Storage(Box<Storage>),
+    /// One bit of a memory's read port. Like a gate, it is a relay and takes a tick.
+    Read(Box<Read>),
 }
 
 /// A gate that feeds a pin, and that nothing else reads.
@@ -67,6 +75,8 @@ impl Design {
             name: name.to_owned(),
             ports: Vec::new(),
             registers: Vec::new(),
+            memories: Vec::new(),
+            arrays: Vec::new(),
             implied_clock: None,
             nodes: vec![Node::Gate(Gate::buffer(Net::ZERO))],
             outputs: Vec::new(),
@@ -146,10 +156,28 @@ impl Design {
         })
     }
 
-    /// Each net that a gate reads, as the gate and that net.
+    fn reads(&self) -> impl Iterator<Item = (Net, &Read)> {
+        self.nets().filter_map(|net| match &self[net] {
+            Node::Read(read) => Some((net, &**read)),
+            _ => None,
+        })
+    }
+
+    /// Whether it follows its [inputs](Self::inputs) a tick later.
+    fn is_logic(&self, net: Net) -> bool {
+        matches!(self[net], Node::Gate(_) | Node::Read(_))
+    }
+
+    /// The nodes that a gate or a read follows.
+    fn inputs(&self, net: Net) -> impl Iterator<Item = Net> {
+        let read = if let Node::Read(read) = &self[net] { Some(read.inputs()) } else { None };
+        let read = read.into_iter().flatten().filter(|it| !it.is_constant()).map(Net::upright);
+        self.gate(net).into_iter().flat_map(Gate::inputs).copied().chain(read)
+    }
+
+    /// Each node that logic reads, as the reader and that node.
     fn gate_inputs(&self) -> impl Iterator<Item = (Net, Net)> {
-        let gates = self.nets().filter_map(|net| Some((net, self.gate(net)?)));
-        gates.flat_map(|(net, gate)| gate.inputs().iter().map(move |&input| (net, input)))
+        self.nets().flat_map(|net| self.inputs(net).map(move |input| (net, input)))
     }
 
     /// All nodes, each after those it `reads`. Nodes that read each other share a group.
@@ -170,7 +198,7 @@ impl Design {
     /// The pins and storage that `roots` depend on.
     fn sources(&self, roots: impl Iterator<Item = Net>) -> Vec<Net> {
         let readers = self.readers_within(roots);
-        self.nets().filter(|&net| readers[net.node()] > 0 && self.gate(net).is_none()).collect()
+        self.nets().filter(|&net| readers[net.node()] > 0 && !self.is_logic(net)).collect()
     }
 
     /// How often each node is read, leaving out readers that nothing needs.
@@ -184,8 +212,8 @@ impl Design {
         let mut read: Vec<Net> = roots.collect();
         while let Some(net) = read.pop() {
             readers[net.node()] += 1;
-            if let (1, Some(gate)) = (readers[net.node()], self.gate(net)) {
-                read.extend(gate.inputs());
+            if readers[net.node()] == 1 {
+                read.extend(self.inputs(net));
             }
         }
         readers

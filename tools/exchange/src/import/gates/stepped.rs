@@ -146,8 +146,7 @@ fn output_delay(design: &Design, held: &FxHashMap<Net, Net>, holding: u32) -> u3
     let mut reads = design.gate_inputs().collect_vec();
     reads.extend(held.iter().map(|(&inside, &pin)| (inside, pin)));
     reads.extend(design.outputs.iter().map(|output| (output.pin, output.gate)));
-    let delay =
-        |net| if held.contains_key(&net) { holding } else { design.gate(net).is_some().into() };
+    let delay = |net| if held.contains_key(&net) { holding } else { design.is_logic(net).into() };
     let settled = longest_paths(design, reads, summed(delay));
     design.outputs.iter().map(|output| settled[output.gate.node()]).fold(holding, u32::max)
 }

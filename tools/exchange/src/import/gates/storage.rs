@@ -5,15 +5,17 @@
 //! otherwise [from a sequencer](super::stepped).
 
 use super::gate::choose;
-use super::{Gate, Net};
+use super::{Access, Gate, Net};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Storage {
     pub initial: bool,
     /// Asynchronous resets and sets, and a latch's data. The first that is active wins, over the
     /// edge too. With an edge there are at most two, both with constant values, or else one.
     pub loads: Vec<Load>,
     pub edge: Option<Edge>,
+    /// The bit of a memory into which the edge puts its data, if it is no flip-flop of its own.
+    pub access: Option<Access>,
 }
 
 /// Takes `value` for as long as `active` is 1.
@@ -33,11 +35,18 @@ pub struct Edge {
 
 impl Storage {
     pub(super) fn inputs(&self) -> impl Iterator<Item = Net> {
-        self.triggers().chain(self.edge.iter().flat_map(|edge| [edge.enable, edge.data]))
+        self.triggers().chain(self.conditions()).chain(self.edge.map(|edge| edge.data))
+    }
+
+    /// What decides whether an edge has an effect, and where.
+    pub(super) fn conditions(&self) -> impl Iterator<Item = Net> {
+        let address = self.access.iter().flat_map(|access| &access.address).copied();
+        address.chain(self.edge.map(|edge| edge.enable))
     }
 
     pub(super) fn inputs_mut(&mut self) -> impl Iterator<Item = &mut Net> {
         let loads = self.loads.iter_mut().flat_map(|load| [&mut load.active, &mut load.value]);
+        let loads = loads.chain(self.access.iter_mut().flat_map(|access| &mut access.address));
         let edge = self.edge.iter_mut();
         loads.chain(edge.flat_map(|edge| [&mut edge.clock, &mut edge.enable, &mut edge.data]))
     }

@@ -7,7 +7,7 @@ use super::{Design, Net};
 
 /// The most gates between each node and a pin or storage.
 pub fn depths(design: &Design) -> Vec<u32> {
-    let delay = |net| design.gate(net).map_or(0, |gate| u32::from(!gate.inputs().is_empty()));
+    let delay = |net| u32::from(design.inputs(net).next().is_some());
     longest_paths(design, design.gate_inputs().collect(), summed(delay))
 }
 
@@ -18,7 +18,7 @@ pub fn measure(design: &Design) -> Timing {
     let has_storage = design.storage().next().is_some();
 
     // With the edge in tick 0, other inputs change in tick 1 at the earliest.
-    let mut delays = design.nets().map(|net| u32::from(design.gate(net).is_some())).collect_vec();
+    let mut delays = design.nets().map(|net| u32::from(design.is_logic(net))).collect_vec();
     for pin in design.ports.iter().flat_map(|port| &port.pins).filter(|_| has_storage) {
         delays[pin.node()] = 1;
     }
@@ -45,10 +45,8 @@ pub fn measure(design: &Design) -> Timing {
     }
     let needs = design.storage().flat_map(|(net, storage)| {
         // Data is read a tick later than the enable, beside the strobe.
-        let sampled = storage.edge.iter().flat_map(|edge| {
-            [settled[edge.enable.node()], settled[edge.data.node()].saturating_sub(1)]
-        });
-        sampled.chain([settled[net.node()]])
+        let data = storage.edge.map(|edge| settled[edge.data.node()].saturating_sub(1));
+        storage.conditions().chain([net]).map(|net| settled[net.node()]).chain(data)
     });
     let ticks = needs.chain(outputs).max().unwrap_or(0);
 

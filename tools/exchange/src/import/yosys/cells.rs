@@ -151,7 +151,7 @@ fn storage(
         loads.extend(load("E", ports.bit("D")?));
     }
     if !family.contains("FF") {
-        return Ok(Storage { initial: false, loads, edge: None });
+        return Ok(Storage { loads, ..Storage::default() });
     }
     let mut edge = Edge {
         clock: controls.get("C").copied().unwrap_or_else(|| design.implied_clock()),
@@ -164,11 +164,11 @@ fn storage(
             edge.enable = !design.add_gate(Gate::and(!edge.enable, !active));
         }
     }
-    Ok(Storage { initial: false, loads, edge: Some(edge) })
+    Ok(Storage { loads, edge: Some(edge), ..Storage::default() })
 }
 
 impl Ports<'_> {
-    fn bit(&self, name: &str) -> Result<Net, Misfit> {
+    pub fn bit(&self, name: &str) -> Result<Net, Misfit> {
         match self.0.get(name).map(Vec::as_slice) {
             Some(&[net]) => Ok(net),
             _ => Err(Misfit::Port(name.to_owned())),

@@ -9,6 +9,7 @@ use relayc_compiler::{Diagnostic, Fault, error};
 use relayc_runtime::SignalKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::arrays::{self, ARRAY};
 use super::cells::{self, Driver, Misfit, Ports};
 use super::json::{Bit, Cell, Direction, Module, Netlist};
 use super::rewrite::COMPUTED;
@@ -164,6 +165,7 @@ impl<'a> Flattener<'a, '_, '_> {
         let ports = Ports(connections.collect());
         let made = match self.netlist.modules.get(kind).filter(|module| !module.is_box()) {
             Some(module) => self.instance(module, &name, ports).map(Some),
+            None if kind.starts_with(ARRAY) => self.array(&name, cell, &ports).map(|()| None),
             None => cells::translate(&mut self.design, kind, &cell.parameters, &ports)
                 .and_then(|(output, driver)| self.drive(output, driver))
                 .map(|()| None),
@@ -208,6 +210,11 @@ impl<'a> Flattener<'a, '_, '_> {
             }
         }
         ports.0.into_keys().min().map_or(Ok(inner), |stray| Err(Misfit::Port(stray.to_owned())))
+    }
+
+    fn array(&mut self, name: &str, cell: &Cell, ports: &Ports) -> Result<(), Misfit> {
+        let reads = arrays::translate(&mut self.design, name, &cell.attributes, ports)?;
+        reads.into_iter().try_for_each(|(net, read)| self.drive(net, Driver::Always(read)))
     }
 
     fn drive(&mut self, output: Net, driver: Driver) -> Result<(), Misfit> {

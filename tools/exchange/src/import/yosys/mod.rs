@@ -1,5 +1,6 @@
 //! Netlists in Yosys's JSON, and the Verilog and BLIF that the user's Yosys turns into them.
 
+mod arrays;
 mod cells;
 mod flatten;
 mod json;
@@ -42,9 +43,17 @@ pub fn read_source(
     Input { bytes, top, .. }: Input,
 ) -> Outcome<Design> {
     let source = Source::by_ending(yosys, import.path, decode_text(bytes));
-    let outline = script::outline(import, &source)?;
-    let outline = parse(import, &outline)?;
-    synthesized(import, &source, choose_top(import, &outline, top)?)
+    let find_top = |import: &mut Import| -> Outcome<String> {
+        let outline = script::outline(import, &source)?;
+        let outline = parse(import, &outline)?;
+        Ok(choose_top(import, &outline, top)?.to_owned())
+    };
+    // The outline takes a run of Yosys. Given the top, it can only tell better what is wrong.
+    let name = top.map_or_else(|| find_top(import), |top| Ok(top.to_owned()))?;
+    synthesized(import, &source, &name).or_else(|failure| {
+        top.map(|_| find_top(import)).transpose()?;
+        Err(failure)
+    })
 }
 
 fn synthesized(import: &mut Import, source: &Source, top: &str) -> Outcome<Design> {

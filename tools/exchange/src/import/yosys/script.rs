@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::json::Module;
 use super::rewrite::{SCAN, rewrite};
 use super::run::{Source, messages, run};
-use super::{parse, processes};
+use super::{arrays, parse, processes};
 use crate::import::Import;
 use crate::names::split_index;
 
@@ -18,7 +18,7 @@ pub fn outline(import: &mut Import, source: &Source) -> Result<Arc<str>, Fault> 
     Ok(run(import, source, "delete p:* t:$*; write_json")?.0)
 }
 
-/// JSON with one module of small look-up tables, flip-flops and latches.
+/// JSON with one module of small look-up tables, flip-flops, latches and [`arrays`].
 pub fn synthesize(import: &mut Import, source: &Source, top: &str) -> Outcome<Arc<str>> {
     let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "_.$".contains(letter);
     if !top.chars().all(is_plain) {
@@ -57,6 +57,7 @@ pub fn synthesize(import: &mut Import, source: &Source, top: &str) -> Outcome<Ar
         }
         rewrite(import, module, &source.text)?;
     }
+    arrays::declare(&mut netlist);
     let words = serde_json::to_string(&netlist).expect("its keys are text");
     // `check` would take the ring through a latch for a loop of logic.
     // `-nofsm` keeps the codes of the states that a user would watch. ABC's own script would

@@ -1,11 +1,14 @@
 //! From pins and gates to a chip.
 
+mod arrays;
+
 use std::sync::Arc;
 
 use relayc_runtime::{Bus, Chip, ChipBuilder, Place, Preset, SignalKind, TooLarge, Wire};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::gate::Table;
+use super::memory::Array;
 use super::network::Network;
 use super::{Design, Gate, Net, Port};
 use crate::names::{Names, legal_name, split_word};
@@ -30,7 +33,8 @@ pub fn lay_out(
     }
     layout.name_registers(design, &mut names)?;
 
-    let mut readers = design.readers(design.registers.iter().flat_map(|(_, bits)| bits).copied());
+    let named = design.registers.iter().flat_map(|(_, bits)| bits).copied();
+    let mut readers = design.readers(named.chain(design.arrays.iter().flat_map(Array::nets)));
     for output in &design.outputs {
         readers[output.gate.node()] = 0;
         let pin = layout.wire(output.pin)?;
@@ -43,14 +47,15 @@ pub fn lay_out(
     }
     let mut powered = Vec::new();
     for net in design.nets().filter(|net| !net.is_constant() && readers[net.node()] > 0) {
-        if let Some(gate) = design.gate(net) {
+        if design.is_logic(net) {
             let coil = layout.wire(net)?;
-            layout.gate(gate, coil)?;
+            design.gate(net).map_or(Ok(()), |gate| layout.gate(gate, coil))?;
             if initial[net.node()] {
                 powered.push(coil);
             }
         }
     }
+    layout.arrays(design, &readers)?;
     // Only a coil remembers the tick before.
     let powered: Bus = powered.into_iter().filter(|wire| layout.coils.contains(wire)).collect();
     if powered.width() > 0 {
@@ -124,6 +129,14 @@ impl Layout {
             let (a, b) = (points[branch.from], points[branch.to]);
             self.chip.contact(a, b, coils[branch.input], branch.normally_closed, self.place);
         }
+        Ok(())
+    }
+
+    /// One that is closed while `net` is 1.
+    fn contact(&mut self, a: Wire, b: Wire, net: Net) -> Result<(), TooLarge> {
+        let coil = self.wire(net)?;
+        self.coils.insert(coil);
+        self.chip.contact(a, b, coil, net.is_inverted(), self.place);
         Ok(())
     }
 

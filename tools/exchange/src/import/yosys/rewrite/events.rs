@@ -74,6 +74,13 @@ pub fn refuse_early_clocks(module: &Module) -> Option<Refusal<'_>> {
     })
 }
 
+/// Whether any flip-flop or memory has a clock that is assigned with `=`.
+pub fn has_early_clock(module: &Module) -> bool {
+    let clocks = Clocks::of(module);
+    let used = module.cells.values().flat_map(|it| [it.port("CLK"), it.port("WR_CLK")]).flatten();
+    used.unique().any(|&clock| clocks.cause((clock, true)).divider.is_some())
+}
+
 /// A clock, and whether it rises.
 type Edge = (Bit, bool);
 

@@ -1,17 +1,27 @@
-//! Memories as registers and multiplexers that decode the whole address, so that a read out of
-//! range gives 0 and a write does nothing.
+//! Memories that decode the whole address, so that a read out of range gives 0 and a write does
+//! nothing. A large one stays an [array](ARRAY), and any other becomes registers and multiplexers.
 
 use itertools::Itertools;
 use relayc_compiler::Diagnostic;
 use relayc_compiler::value::Outcome;
 
+use super::super::arrays::ARRAY;
 use super::super::json::{Bit, Cell};
+use super::events::has_early_clock;
 use super::{Bits, Editor};
 use crate::import::Import;
+
+/// A smaller memory is as quick to import and to run when it is made of registers.
+const FEWEST_WORDS: usize = 32;
+
+/// More come from a loop over the words, and synthesis makes less of those.
+const MOST_PORTS: usize = 24;
 
 pub fn lower(import: &mut Import, editor: &mut Editor) -> Outcome<()> {
     /// The wires and contacts that it takes to store a bit.
     const PARTS_A_BIT: u64 = 6;
+    // Which data passes between such clocks can be told only of registers.
+    let needs_registers = has_early_clock(editor.module);
     for (_, cell) in editor.take(|cell| cell.kind == "$mem_v2") {
         let memory = Memory::new(&cell);
         let clocks = cell.port("WR_CLK").iter().zip(cell.parameters.bits("WR_CLK_POLARITY"));
@@ -29,6 +39,11 @@ pub fn lower(import: &mut Import, editor: &mut Editor) -> Outcome<()> {
         }
         let mut initial = cell.parameters.bits("INIT");
         initial.resize(memory.size * memory.width, false);
+        if let Some(clock) = clock.filter(|_| !needs_registers && memory.suits_array()) {
+            let array = memory.array(editor, &initial, clock);
+            editor.put(memory.name.to_owned(), array);
+            continue;
+        }
         let mut words = Vec::new();
         for (address, initial) in (memory.first..).zip(initial.chunks(memory.width)) {
             let word = match clock {
@@ -71,6 +86,55 @@ impl<'a> Memory<'a> {
 
     fn address(&self, ports: &str, index: usize) -> &'a [Bit] {
         &self.cell.port(ports)[index * self.address_width..][..self.address_width]
+    }
+
+    fn last(&self) -> i64 {
+        self.first + self.size as i64 - 1
+    }
+
+    fn suits_array(&self) -> bool {
+        let ports = self.cell.port("WR_CLK").len() + self.cell.port("RD_DATA").len() / self.width;
+        let is_spelt = self.first >= 0 && self.last() >> self.address_width.min(31) == 0;
+        let is_read = !self.cell.port("RD_DATA").is_empty();
+        is_spelt && is_read && self.size >= FEWEST_WORDS && ports <= MOST_PORTS
+    }
+
+    /// The bits that all words' addresses share are tested outside it, as part of each enable.
+    fn array(&self, editor: &mut Editor, initial: &[bool], (clock, rises): (Bit, bool)) -> Cell {
+        let bits = (self.first ^ self.last()).ilog2() as usize + 1;
+        let shared = self.spelling(self.first).expect("it suits an array").split_off(bits);
+        let mut array = Cell { kind: format!("{ARRAY}{}", editor.fresh_name()), ..Cell::default() };
+        for (name, value) in [("first", self.first as usize), ("width", self.width), ("bits", bits)]
+        {
+            array.attributes.set(name, value);
+        }
+        array.attributes.set_bits("initial", initial);
+        let mut connect = |port: &str, bits: &[Bit]| {
+            array.connections.entry(port.to_owned()).or_default().extend(bits);
+        };
+        let in_range = |editor: &mut Editor, high: &[Bit]| match high {
+            [] => Bit::One,
+            _ => editor.test("$eq", high, &shared),
+        };
+        connect("CLK", &[editor.test("$eq", &[clock], &[Bit::of(rises)])]);
+        connect("WR_DATA", self.cell.port("WR_DATA"));
+        for (port, enables) in self.cell.port("WR_EN").chunks(self.width).enumerate() {
+            let (low, high) = self.address("WR_ADDR", port).split_at(bits);
+            let in_range = in_range(editor, high);
+            connect("WR_ADDR", low);
+            for lane in enables.chunk_by(Bit::eq) {
+                connect("WR_EN", &vec![editor.test("$and", &[lane[0]], &[in_range]); lane.len()]);
+            }
+        }
+        for (port, data) in self.cell.port("RD_DATA").chunks(self.width).enumerate() {
+            let (low, high) = self.address("RD_ADDR", port).split_at(bits);
+            let value = editor.signals(self.width);
+            connect("RD_ADDR", low);
+            connect("RD_EN", &[in_range(editor, high)]);
+            connect("RD_DATA", &value);
+            editor.assign(data, &value);
+        }
+        array
     }
 
     /// The bits of `address`, if the ports are wide enough for it.
