@@ -18,7 +18,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::kind::MethodKind;
+use super::kind::{MethodKind, StepperKind};
 use crate::engine::Unfit;
 
 /// Long enough to time, and for a method's tables to come into the cache.
@@ -49,6 +49,10 @@ const OVERRUN: f64 = 10.0;
 
 /// Most of what a leap costs is its plan. This is the rest.
 const STEPPER_SHARE: f64 = 1.0 / 8.0;
+
+/// A circuit of more parts is likely to be mostly memory. Leaps then need no model of the whole,
+/// so they are tried first.
+const LARGE_PARTS: f64 = 200_000.0;
 
 #[derive(Clone, Copy, Default)]
 pub struct Slice {
@@ -242,23 +246,31 @@ impl Autotuner {
         let Record { due, losses, .. } = self.records[kind.index()];
         let works_out_all = matches!(kind, MethodKind::Ticks(_) | MethodKind::Windows);
         let is_long_shot = works_out_all && LONG_SHOT * self.best_pace(kind) > self.pace();
-        if is_long_shot && losses == 0 { LONG_SHOT * due } else { due }
+        // Against the leaps of a large circuit, even a hand-over is dear.
+        let is_dear = self.parts > LARGE_PARTS && self.incumbent.is_leaps();
+        if (is_long_shot || is_dear) && losses == 0 { LONG_SHOT * due } else { due }
     }
 
     /// Starts that of the first method that is due, if there is one.
     fn start_trial(&mut self, promised: u64) -> Option<Trial> {
         let foreseen = PROMISED_SHARE * promised as f64 * self.pace();
-        let trial =
-            MethodKind::ALL.into_iter().zip(&self.records).find_map(|(candidate, record)| {
-                // A promise pays only for a first trial, or a long run would be nothing but trials.
-                let budget = self.spent + if record.losses == 0 { foreseen } else { 0.0 };
-                let is_due = candidate != self.incumbent && self.due(candidate) <= budget;
-                (is_due && self.could_win(candidate)).then_some(Trial {
-                    candidate,
-                    budget,
-                    seconds: 0.0,
-                })
-            })?;
+        let is_large = self.parts > LARGE_PARTS;
+        // A plan needs to see what is set in the first tick.
+        if is_large && self.spent == 0.0 {
+            return None;
+        }
+        let first = is_large.then_some(MethodKind::Leaps(StepperKind::Sweep));
+        let trial = first.into_iter().chain(MethodKind::ALL).find_map(|candidate| {
+            let record = &self.records[candidate.index()];
+            // A promise pays only for a first trial, or a long run would be nothing but trials.
+            let budget = self.spent + if record.losses == 0 { foreseen } else { 0.0 };
+            let is_due = candidate != self.incumbent && self.due(candidate) <= budget;
+            (is_due && self.could_win(candidate)).then_some(Trial {
+                candidate,
+                budget,
+                seconds: 0.0,
+            })
+        })?;
         self.records[trial.candidate.index()].paces = [f64::INFINITY; 2];
         // One leap's plan serves the others, which brings their first trials forward.
         for kind in MethodKind::leaps().filter(|_| trial.candidate.is_leaps()) {

@@ -1,6 +1,6 @@
 //! Building each method when it is first wanted, from what the others have built.
 //!
-//! All but the flood start from one [`Model`], and the leaps share one [`Plan`] on top of that.
+//! All but the flood start from one [model](LazyModel), and the leaps share one [`Plan`].
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -13,8 +13,9 @@ use super::kind::{MethodKind, StepperKind};
 use super::leaps::{Leaps, Plan, Situation, choose_plan};
 use super::machine::{Machine, Stepper};
 use super::method::Method;
-use super::model::Model;
+use super::model::LazyModel;
 use super::ticks::Ticks;
+use super::walker::Walker;
 use super::windows::{Window, Windows};
 use crate::engine::Unfit;
 use crate::{Circuit, Segment, memory};
@@ -44,7 +45,7 @@ pub struct Run {
 pub struct Builder {
     /// The methods that are built and not running. The flood is always here, or running.
     pub resting: [Option<Box<dyn Method>>; MethodKind::ALL.len()],
-    pub model: Option<Arc<Model>>,
+    pub model: Option<Arc<LazyModel>>,
     /// With the tick in which planning was last tried.
     plan: Option<(Result<Arc<Plan>, Unfit>, u64)>,
     /// The methods that their stepper has refused. They are not tried again.
@@ -65,22 +66,26 @@ impl Builder {
         }
         self.refused[kind.index()].map_or(Ok(()), Err)?;
         memory::room_for(run.circuit.parts(), BYTES_A_PART)?;
-        let compile = || Arc::new(Model::new(&run.circuit, &run.inputs, &run.probes));
+        let compile = || Arc::new(LazyModel::new(&run.circuit, &run.inputs, &run.probes));
         let model = self.model.get_or_insert_with(compile).clone();
         self.resting[kind.index()] = Some(match kind {
             MethodKind::Flood => unreachable!("it is there from the start"),
             MethodKind::Ticks(stepper) => {
-                let stepper = build_stepper(stepper, &model.machine).map_err(self.refuse(kind))?;
-                Box::new(Ticks::new(&model, stepper))
+                let stepper =
+                    build_stepper(stepper, &model.get().machine).map_err(self.refuse(kind))?;
+                Box::new(Ticks::new(model.get(), stepper))
             }
-            MethodKind::Windows => Box::new(Windows::new(&model)?),
+            MethodKind::Windows => Box::new(Windows::new(model.get())?),
             MethodKind::Leaps(stepper) => {
-                let plan = self.plan(&model, run, deadline)?;
+                let walker = self.walker_for_leaps(&model, run);
+                let scout = if run.kind == MethodKind::Flood && !self.has_events(run) {
+                    &walker
+                } else {
+                    &run.method
+                };
+                let plan = self.plan(&model, run, scout.as_ref(), deadline)?;
                 let leaper = build_stepper(stepper, &plan.machine).map_err(self.refuse(kind))?;
-                self.build(MethodKind::EVENTS, run, deadline)?;
-                // If it is not resting, it is running.
-                let walker = self.resting[MethodKind::EVENTS.index()].as_ref();
-                Box::new(Leaps::new(&plan, leaper, walker.unwrap_or(&run.method).clone()))
+                Box::new(Leaps::new(&plan, leaper, walker))
             }
         });
         Ok(())
@@ -97,6 +102,21 @@ impl Builder {
         self.plan = None;
     }
 
+    fn has_events(&self, run: &Run) -> bool {
+        run.kind == MethodKind::EVENTS || self.resting[MethodKind::EVENTS.index()].is_some()
+    }
+
+    /// A copy of the events, or else one of the flood that builds them if it comes to need them.
+    fn walker_for_leaps(&self, model: &Arc<LazyModel>, run: &Run) -> Box<dyn Method> {
+        // If it is not resting, it is running.
+        let copy =
+            |kind: MethodKind| self.resting[kind.index()].as_ref().unwrap_or(&run.method).clone();
+        if self.has_events(run) {
+            return copy(MethodKind::EVENTS);
+        }
+        Box::new(Walker::new(model, copy(MethodKind::Flood), run.ticks, &run.sources))
+    }
+
     fn refuse(&mut self, kind: MethodKind) -> impl FnOnce(Unfit) -> Unfit {
         move |why| *self.refused[kind.index()].insert(why)
     }
@@ -104,15 +124,16 @@ impl Builder {
     /// After a failure, it tries again once the run is twice as old.
     fn plan(
         &mut self,
-        whole: &Model,
+        whole: &LazyModel,
         run: &Run,
+        method: &dyn Method,
         deadline: Option<Instant>,
     ) -> Result<Arc<Plan>, Unfit> {
         self.plan.take_if(|(plan, tried)| plan.is_err() && run.ticks / 2 > *tried);
         let (plan, _) = self.plan.get_or_insert_with(|| {
             let sources = whole.sources.iter().map(|source| source.index());
             let set = sources.map(|it| (!run.restless[it]).then(|| run.sources[it])).collect();
-            let (method, tick, watched) = (run.method.as_ref(), run.ticks, &run.watched);
+            let (tick, watched) = (run.ticks, &run.watched);
             let situation = Situation { whole, method, tick, set, watched, deadline };
             (choose_plan(&situation).map(Arc::new), tick)
         });

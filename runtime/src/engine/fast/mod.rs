@@ -23,6 +23,7 @@ mod sources;
 mod store;
 mod symbolic;
 mod ticks;
+mod walker;
 mod windows;
 
 use std::sync::Arc;
@@ -109,6 +110,10 @@ impl Fast {
     /// Lets the autotuner choose who runs next. At least `promised` more ticks are going to be run.
     #[cold]
     fn start_slice(&mut self, promised: u64) {
+        // Events take over from a stale method, which may have done without them.
+        if self.run.method.is_stale() && !self.outgrown {
+            self.outgrown = self.builder.build(MethodKind::EVENTS, &self.run, None).is_err();
+        }
         if std::mem::take(&mut self.outgrown) {
             self.switch_to(MethodKind::Flood);
             self.builder.drop_model();
@@ -302,7 +307,7 @@ impl Engine for Fast {
         segments.clone_into(&mut self.run.watched);
         self.run.probes.extend(segments.iter().map(|segment| segment.index()));
         if let Some(model) = &self.builder.model {
-            self.outgrown |= segments.iter().any(|&segment| model.output(segment).is_none());
+            self.outgrown |= segments.iter().any(|&segment| model.lacks(segment));
         }
         self.run.method.watch(segments);
     }

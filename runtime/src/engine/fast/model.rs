@@ -4,7 +4,7 @@
 //! the [`Logic`] of the coils before and of the sources, is the circuit. It knows only the inputs and
 //! probes that it was built for, and a new one is needed when any other segment is set or read.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
@@ -26,11 +26,40 @@ pub struct Model {
     output_of: Vec<u32>,
 }
 
+/// A model that is compiled when it is first needed. Leaps with inferred memories may never need it.
+pub struct LazyModel {
+    pub circuit: Arc<Circuit>,
+    /// As the model has them.
+    pub sources: Vec<Segment>,
+    inputs: FixedBitSet,
+    probes: FixedBitSet,
+    model: OnceLock<Arc<Model>>,
+}
+
+impl LazyModel {
+    pub fn new(circuit: &Arc<Circuit>, inputs: &FixedBitSet, probes: &FixedBitSet) -> Self {
+        let (sources, inputs, probes) = (sources(circuit, inputs), inputs.clone(), probes.clone());
+        Self { circuit: circuit.clone(), sources, inputs, probes, model: OnceLock::new() }
+    }
+
+    pub fn get(&self) -> &Arc<Model> {
+        self.model.get_or_init(|| Arc::new(Model::new(&self.circuit, &self.inputs, &self.probes)))
+    }
+
+    /// Whether `segment` is none of the outputs.
+    pub fn lacks(&self, segment: Segment) -> bool {
+        !self.probes[segment.index()] && self.circuit.coils.binary_search(&segment).is_err()
+    }
+}
+
+fn sources(circuit: &Circuit, inputs: &FixedBitSet) -> Vec<Segment> {
+    let clocked = circuit.clocks.iter().map(|clock| clock.output);
+    inputs.ones().map(|index| Segment(index as u32)).chain(clocked).sorted().dedup().collect()
+}
+
 impl Model {
     pub fn new(circuit: &Arc<Circuit>, inputs: &FixedBitSet, probes: &FixedBitSet) -> Self {
-        let segment = |index| Segment(index as u32);
-        let clocked = circuit.clocks.iter().map(|clock| clock.output);
-        let sources = inputs.ones().map(segment).chain(clocked).sorted().dedup().collect_vec();
+        let (segment, sources) = (|index| Segment(index as u32), sources(circuit, inputs));
         let mut output_of = vec![NO_OUTPUT; circuit.segment_count as usize];
         let mut wanted = Vec::new();
         for segment in circuit.coils.iter().copied().chain(probes.ones().map(segment)) {

@@ -220,7 +220,8 @@ impl Method for Leaps {
     fn seek(&mut self, tick: u64) {
         (self.tick, self.walker_tick, self.leaper_tick) = (tick, tick, None);
         // Only coils are handed over, so the other outputs are not right until a tick has run.
-        (self.sought, self.calm_from, self.skipped) = (tick, tick + 1, 0);
+        let ready = self.plan.seen_from.min(tick.saturating_add(self.plan.period)).max(tick + 1);
+        (self.sought, self.calm_from, self.skipped) = (tick, ready, 0);
         self.walker.seek(tick);
     }
 

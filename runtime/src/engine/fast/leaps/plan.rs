@@ -9,12 +9,14 @@ use crate::Segment;
 use crate::engine::fast::machine::Machine;
 use crate::engine::fast::memories::Memories;
 use crate::engine::fast::method::Method;
-use crate::engine::fast::model::Model;
+use crate::engine::fast::model::LazyModel;
 
 pub struct Plan {
     pub period: u64,
     /// Each leap starts with a tick that leaves this remainder.
     pub phase: u64,
+    /// What it assumes was seen from this tick on, and may not be so earlier, as just after power-on.
+    pub seen_from: u64,
     /// Its outputs are the `live` segments, then the alarm, then those that the timelines and its
     /// writes name. Its inputs say whether each source is set.
     pub machine: Machine,
@@ -32,7 +34,7 @@ pub struct Plan {
 
 /// What a plan is made for.
 pub struct Situation<'a> {
-    pub whole: &'a Model,
+    pub whole: &'a LazyModel,
     /// It is about to run `tick`.
     pub method: &'a dyn Method,
     pub tick: u64,
@@ -56,7 +58,8 @@ impl Situation<'_> {
     /// The same, counting on no input but those that share a segment with a clock.
     pub fn with_open_inputs(&self) -> Self {
         let mut set = vec![None; self.set.len()];
-        let clocks = self.whole.circuit.clocks.iter().filter_map(|it| self.whole.source(it.output));
+        let LazyModel { circuit, sources, .. } = self.whole;
+        let clocks = circuit.clocks.iter().filter_map(|it| sources.binary_search(&it.output).ok());
         clocks.for_each(|source| set[source] = self.set[source]);
         Self { set, ..*self }
     }

@@ -25,7 +25,7 @@ const REGISTER_DELAY: u64 = 3;
 
 /// One with inferred memories if it can, and else one for the whole circuit.
 pub fn choose_plan(situation: &Situation) -> Result<Plan, Unfit> {
-    let whole = || best(situation.whole, Memories::default(), situation);
+    let whole = || best(situation.whole.get(), Memories::default(), situation);
     let plan = with_memories(situation).map_or_else(whole, Ok);
     // One that was chosen in haste would be kept for ever.
     if situation.is_late() { Err(Unfit::OutOfTime) } else { plan }
@@ -47,10 +47,11 @@ fn best(model: &Model, memories: Memories, situation: &Situation) -> Result<Plan
         return Err(Unfit::TooLarge);
     }
     let (mut symbolic, memories) = (Symbolic::new(model), Arc::new(memories));
+    let mut rhythms = rhythms(&mut symbolic, &memories, situation);
     let mut at =
         |situation, period, phase| unroll(situation, &memories, &mut symbolic, period, phase);
     let (tick_size, mut to_beat) = (gates + model.outputs.len(), LARGEST_SHARE);
-    let (mut rhythms, mut best) = (rhythms(model, situation), Err(Unfit::NoClock));
+    let mut best = Err(Unfit::NoClock);
     // An inferred memory pays by itself, even a tick at a time.
     if memories.size > 0 {
         to_beat = f64::INFINITY;

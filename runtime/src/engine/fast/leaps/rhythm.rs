@@ -8,11 +8,14 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 use num_integer::Integer;
 
+use super::accesses::Accesses;
 use super::plan::Situation;
 use crate::engine::clock_period;
 use crate::engine::fast::machine::Origin;
+use crate::engine::fast::memories::Memories;
 use crate::engine::fast::method::Stop;
-use crate::engine::fast::model::Model;
+use crate::engine::fast::symbolic::{Symbolic, X};
+use crate::logic::Term;
 
 /// A sequencer or an oscillator of relays shows in the coils with the most contacts.
 const COILS_OBSERVED: usize = 12;
@@ -27,7 +30,8 @@ pub struct Rhythm {
 }
 
 /// That of the clocks, and a slower one if relays keep it.
-pub fn rhythms(model: &Model, situation: &Situation) -> Vec<Rhythm> {
+pub fn rhythms(symbolic: &mut Symbolic, memories: &Memories, situation: &Situation) -> Vec<Rhythm> {
+    let model = symbolic.model;
     let clocked = clock_period(&model.circuit);
     if clocked > LONGEST {
         return Vec::new();
@@ -39,12 +43,18 @@ pub fn rhythms(model: &Model, situation: &Situation) -> Vec<Rhythm> {
     let phases = edges.unique().take(MOST_PHASES).collect_vec();
     let of_clocks = (!phases.is_empty()).then_some(Rhythm { period: clocked, phases });
     let has_room = clocked as usize <= LONGEST_OBSERVED / 2;
-    let slower = has_room.then(|| observe(model, situation, clocked));
+    let slower = has_room.then(|| observe(symbolic, memories, situation, clocked));
     of_clocks.into_iter().chain(slower.filter(|it| it.period > clocked)).collect()
 }
 
 /// The joint period of the clocks and of those busy coils that are seen to repeat.
-fn observe(model: &Model, situation: &Situation, clocked: u64) -> Rhythm {
+fn observe(
+    symbolic: &mut Symbolic,
+    memories: &Memories,
+    situation: &Situation,
+    clocked: u64,
+) -> Rhythm {
+    let model = symbolic.model;
     let gates = model.machine.gates.iter().zip(model.machine.reader_counts());
     let coils = gates.filter_map(|(gate, readers)| match gate.variable()? {
         Origin::Output(output) => Some((Reverse(readers), model.outputs[output as usize])),
@@ -53,9 +63,24 @@ fn observe(model: &Model, situation: &Situation, clocked: u64) -> Rhythm {
     let coils = coils.filter(|&(_, coil)| situation.is_real(coil)).k_smallest(COILS_OBSERVED);
     let mut traces = coils.map(|(_, coil)| (coil, Vec::new())).collect_vec();
     let mut scout = dyn_clone::clone_box(situation.method);
-    for _ in 0..3 * LONGEST_OBSERVED {
+    let known = |value: Option<bool>| value.map_or(X, Term::from);
+    if memories.size == 0 {
+        for _ in 0..3 * LONGEST_OBSERVED {
+            scout.run(1, Stop::Never);
+            traces.iter_mut().for_each(|(coil, trace)| trace.push(known(scout.powered(*coil))));
+        }
+    } else {
+        // The whole circuit may be slow, and a rhythm that depends on a memory could not be proved.
         scout.run(1, Stop::Never);
-        traces.iter_mut().for_each(|(coil, trace)| trace.push(scout.powered(*coil)));
+        let outputs =
+            model.outputs.iter().map(|&it| situation.is_real(it).then(|| scout.powered(it))?);
+        let start = outputs.chain(situation.set.iter().copied()).map(known).collect();
+        symbolic.start(situation.tick % clocked + 1, start, None);
+        for _ in 0..3 * LONGEST_OBSERVED {
+            traces.iter_mut().for_each(|(coil, trace)| trace.push(symbolic.term(*coil)));
+            Accesses::new(memories).tick(symbolic);
+        }
+        symbolic.work = 0;
     }
     let mut slower = Rhythm { period: clocked, phases: Vec::new() };
     for (_, trace) in traces {

@@ -88,6 +88,7 @@ pub fn unroll(
     Some(Plan {
         period,
         phase,
+        seen_from: situation.tick.saturating_add(period),
         memories: memories.clone(),
         sources: model.sources.iter().copied().zip(situation.set.iter().copied()).collect(),
         assumed: assumed.map(|(&segment, &term)| (segment, term == Term::TRUE)).collect(),
