@@ -21,8 +21,10 @@ module memories (input clk, input [7:0] a, output [63:0] y);
   reg [15:0] old = 0;
   reg [4:0] last = 0;
   always @(posedge clk) begin
-    if (a[5]) bytes[a[4:0]][7:0] <= noise[7:0];
-    if (a[6]) bytes[a[4:0]][15:8] <= a;
+    if (noise[3:2] != 0) begin
+      if (a[5]) bytes[a[4:0]][7:0] <= noise[7:0];
+      if (a[6]) bytes[a[4:0]][15:8] <= a;
+    end
     old <= bytes[a[4:0]];
     last <= a[4:0];
   end

@@ -65,23 +65,32 @@ fn compare_with_undefined(editor: &mut Editor) {
 /// Yosys gives a write port `x` for its address and data while it does not write. That `x` is
 /// never seen, and would cost gates as a 0.
 fn drop_idle_writes(editor: &mut Editor) {
-    let names = editor.module.netnames.iter().filter(|(name, _)| name.contains("$memwr$"));
-    let ports = names.filter(|(name, _)| name.contains("_ADDR") || name.contains("_DATA"));
-    let mut ports: FxHashSet<_> = ports.flat_map(|(_, named)| &named.bits).copied().collect();
-    // A choice that has another name as well is the user's own.
-    for (name, named) in &editor.module.netnames {
-        if !name.contains("$memwr$") && !name.contains("$procmux$") {
-            named.bits.iter().for_each(|bit| _ = ports.remove(bit));
-        }
-    }
-    let only_choice = |cell: &Cell| {
-        let is_port = cell.port("Y").first().is_some_and(|bit| ports.contains(bit));
-        let choices = cell.port("B").chunks(cell.port("Y").len().max(1)).chain([cell.port("A")]);
-        let mut defined = choices.filter(|choice| choice.iter().any(|&bit| bit != Bit::X));
-        let is_choice = is_port && matches!(cell.kind.as_str(), "$mux" | "$pmux");
-        is_choice.then(|| defined.next().filter(|_| defined.next().is_none()))?.map(<[Bit]>::to_vec)
+    let bits_named = |wanted: fn(&str) -> bool| -> FxHashSet<Bit> {
+        let names = editor.module.netnames.iter().filter(|(name, _)| wanted(name));
+        names.flat_map(|(_, named)| &named.bits).copied().collect()
     };
-    for (_, cell) in editor.take(|cell| only_choice(cell).is_some()) {
-        editor.assign(cell.port("Y"), &only_choice(&cell).unwrap_or_default());
+    let mut ports =
+        bits_named(|it| it.contains("$memwr$") && (it.contains("_ADDR") || it.contains("_DATA")));
+    // A choice that has another name as well is the user's own.
+    let own = bits_named(|it| !it.contains("$memwr$") && !it.contains("$procmux$"));
+    // Each `if` around the write makes a choice of its own.
+    while !ports.is_empty() {
+        let outer = std::mem::take(&mut ports);
+        let only_choice = |cell: &Cell| {
+            let is_port =
+                cell.port("Y").first().is_some_and(|it| outer.contains(it) && !own.contains(it));
+            let choices =
+                cell.port("B").chunks(cell.port("Y").len().max(1)).chain([cell.port("A")]);
+            let mut defined = choices.filter(|choice| choice.iter().any(|&bit| bit != Bit::X));
+            let is_choice = is_port && matches!(cell.kind.as_str(), "$mux" | "$pmux");
+            is_choice
+                .then(|| defined.next().filter(|_| defined.next().is_none()))?
+                .map(<[Bit]>::to_vec)
+        };
+        for (_, cell) in editor.take(|cell| only_choice(cell).is_some()) {
+            let choice = only_choice(&cell).unwrap_or_default();
+            editor.assign(cell.port("Y"), &choice);
+            ports.extend(choice);
+        }
     }
 }
