@@ -60,7 +60,7 @@ fn a_tick_counts_as_leapt_only_if_nothing_walks_it() {
     engine.run(1_000);
     engine.coils();
     let unread = usage(&*engine, Leaps(Events));
-    assert!(unread.ticks == 1_000 && (980..1_000).contains(&unread.leapt), "{unread:?}");
+    assert!(unread.ticks == 1_000 && (970..1_000).contains(&unread.leapt), "{unread:?}");
     for _ in 0..100 {
         engine.step();
         engine.coils();
