@@ -19,10 +19,14 @@ fn each_method_has_a_share_or_a_reason() {
         let names = Vec::from_iter(methods.iter().map(|it| it.0.as_str()));
         assert_eq!(names[..4], ["flood", "ticks, events", "ticks, packed", "windows"]);
         assert_eq!(names[4..7], ["leaps, events", "leaps, packed", "leaps, sweep"]);
-        assert_eq!(names[7..], ["leaps, window", "ticks, sweep"]);
+        assert_eq!(names[7..], ["leaps, window", "traces", "ticks, sweep"]);
         let shares = methods.iter().map(|(name, rest)| match rest.split_once('%') {
             Some((share, notes)) => {
-                assert_eq!(notes.contains("leapt"), name.starts_with("leaps"), "{rest}");
+                assert_eq!(
+                    notes.contains("leapt"),
+                    name.starts_with("leaps") || name == "traces",
+                    "{rest}"
+                );
                 share.parse().unwrap()
             }
             None => {

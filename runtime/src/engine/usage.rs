@@ -40,6 +40,10 @@ pub enum Unfit {
     NoGain,
     #[error("unfit: a clock period takes too much work to unroll")]
     TooMuchWork,
-    #[error("given up: the run was too short to pay for unrolling a clock period")]
+    #[error("unfit: the clocks have too long a period")]
+    SlowClock,
+    #[error("unfit: no control was found that comes back to a few states")]
+    NoControl,
+    #[error("given up: the run was too short to pay for planning it")]
     OutOfTime,
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
-use relayc_runtime::engine::MethodKind::{Leaps, Ticks};
+use relayc_runtime::engine::MethodKind::{Leaps, Ticks, Traces};
 use relayc_runtime::engine::StepperKind::{Events, Packed, Sweep, Window};
 use relayc_runtime::engine::{MethodKind, Stop, start_in_turns};
 use relayc_runtime::{Circuit, Engine, EngineKind, Segment};
@@ -56,6 +56,15 @@ fn datapaths() {
         maker.datapath(size.0, size.1);
     });
     coverage.ran(&MethodKind::ALL[1..]);
+}
+
+#[test]
+fn machines_with_a_sequencer_and_a_bus() {
+    let coverage = check(100, |maker| {
+        let size = (maker.random.random_range(2..6), maker.random.random_range(2..5));
+        maker.computer(size.0, size.1);
+    });
+    coverage.ran(&[Ticks(Events), Traces]);
 }
 
 #[test]

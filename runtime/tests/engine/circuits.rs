@@ -248,6 +248,44 @@ impl<'r> Maker<'r> {
         *segments.choose(self.random).unwrap()
     }
 
+    /// A clock of relays and a ring of steps, which the data may cut short. In each step, the data also
+    /// chooses what goes over a two-way bus.
+    pub fn computer(&mut self, steps: usize, width: usize) {
+        let beats = Vec::from_iter((0..self.random.random_range(4..9)).map(|_| self.wire()));
+        for (index, &beat) in beats.iter().enumerate() {
+            self.series(&[(beats[(index + beats.len() - 1) % beats.len()], index > 0)], beat);
+        }
+        let (bus, clock, noise) = (self.signals(width), beats[0], self.signals(9));
+        let feedback = self.word(noise[0], [&noise[4..5]; 2], 0b1001_1001)[0];
+        for (&data, &q) in noise[1..].iter().chain([&feedback]).zip(&noise) {
+            self.flip_flop(clock, (data, true), q);
+        }
+        let ring = Vec::from_iter((0..steps).map(|_| self.wire()));
+        let registers = [(); 3].map(|()| self.signals(width));
+        let sum = self.word(noise[2], [&registers[0], &registers[1]], 0b1001_0110);
+        let [none, goes_on] = [self.wire(), self.any_of(&noise)];
+        self.series(&ring.iter().map(|&it| (it, false)).collect_vec(), none);
+        for (index, &step) in ring.iter().enumerate() {
+            let (before, next) = (index.checked_sub(1).map_or(none, |it| ring[it]), self.wire());
+            self.series(
+                &[(before, true), (if index == steps - 1 { goes_on } else { POWER }, true)],
+                next,
+            );
+            self.flip_flop(clock, (next, true), step);
+            let ([select, load], choice) = ([self.wire(), self.wire()], self.any_of(&registers[2]));
+            self.series(&[(step, true)], select);
+            self.series(&[(step, true), (choice, index % 2 == 0), (beats[2], true)], load);
+            let source = [&sum, &noise, &registers[2]][self.random.random_range(0..3)].clone();
+            for (bit, &held) in registers[index % 3].iter().enumerate() {
+                self.series(&[(select, true), (source[bit], true)], bus[bit]);
+                self.contact(bus[bit], held, load, false);
+                if index < 3 {
+                    self.series(&[(load, false), (held, true)], held);
+                }
+            }
+        }
+    }
+
     pub fn ripple_counter(&mut self, bits: usize) {
         let mut clock = self.any_clock(5);
         for bit in self.signals(bits) {

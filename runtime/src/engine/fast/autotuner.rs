@@ -44,9 +44,6 @@ const LONG_SHOT: f64 = 16.0;
 /// The share of the time that a run is sure to take, which may be spent on building a method.
 const PROMISED_SHARE: f64 = 0.25;
 
-/// Building a method may take so many times its budget, before it is given up for now.
-const OVERRUN: f64 = 10.0;
-
 /// Most of what a leap costs is its plan. This is the rest.
 const STEPPER_SHARE: f64 = 1.0 / 8.0;
 
@@ -59,6 +56,13 @@ pub struct Slice {
     pub kind: MethodKind,
     pub ticks: u64,
     pub timed: bool,
+}
+
+/// When building a candidate should be given up, and the seconds a tick that it has to beat.
+#[derive(Clone, Copy)]
+pub struct Terms {
+    pub deadline: Instant,
+    pub pace: f64,
 }
 
 #[derive(Clone, Default)]
@@ -133,10 +137,10 @@ impl Autotuner {
         *self = Self::new(self.parts, std::mem::take(&mut self.turns));
     }
 
-    /// The leaps have to be planned again, and events run until then.
-    pub fn drop_leaps(&mut self) {
+    /// A method has to be planned again, and events run until then.
+    pub fn drop_plan(&mut self, stale: MethodKind) {
         (self.incumbent, self.trial, self.ticks, self.seconds) = (MethodKind::EVENTS, None, 0, 0.0);
-        for kind in MethodKind::leaps() {
+        for kind in stale.kin() {
             self.back_off(kind, STEPPER_SHARE * kind.build_seconds(self.parts));
         }
     }
@@ -196,9 +200,9 @@ impl Autotuner {
     pub fn withdraw(&mut self, time: Duration) -> Slice {
         if let Some(Trial { candidate, budget, .. }) = self.trial.take() {
             let (seconds, record) = (time.as_secs_f64(), &mut self.records[candidate.index()]);
-            if !candidate.is_leaps() {
+            if !candidate.is_planned() {
                 record.due = f64::INFINITY;
-            } else if seconds > OVERRUN * budget {
+            } else if seconds > candidate.overrun(self.incumbent) * budget {
                 // It ran out of time, which a longer run will afford.
                 record.due = budget + 2.0 * seconds;
             } else {
@@ -210,9 +214,11 @@ impl Autotuner {
         Slice { kind: MethodKind::Flood, ticks: 1, timed: false }
     }
 
-    /// When building the method of the last slice should be given up.
-    pub fn deadline(&self) -> Option<Instant> {
-        Instant::now().checked_add(Duration::try_from_secs_f64(OVERRUN * self.trial?.budget).ok()?)
+    /// For building the method of the last slice, if that is on trial.
+    pub fn terms(&self) -> Option<Terms> {
+        let Trial { candidate, budget, .. } = self.trial?;
+        let time = Duration::try_from_secs_f64(candidate.overrun(self.incumbent) * budget).ok()?;
+        Some(Terms { deadline: Instant::now().checked_add(time)?, pace: self.pace() })
     }
 
     /// Why a method has had no trial, if it has had none.
@@ -260,20 +266,21 @@ impl Autotuner {
             return None;
         }
         let first = is_large.then_some(MethodKind::Leaps(StepperKind::Sweep));
-        let trial = first.into_iter().chain(MethodKind::ALL).find_map(|candidate| {
-            let record = &self.records[candidate.index()];
-            // A promise pays only for a first trial, or a long run would be nothing but trials.
-            let budget = self.spent + if record.losses == 0 { foreseen } else { 0.0 };
-            let is_due = candidate != self.incumbent && self.due(candidate) <= budget;
-            (is_due && self.could_win(candidate)).then_some(Trial {
-                candidate,
-                budget,
-                seconds: 0.0,
-            })
-        })?;
+        let trial =
+            first.into_iter().chain(MethodKind::candidates(self.parts)).find_map(|candidate| {
+                let record = &self.records[candidate.index()];
+                // A promise pays only for a first trial, or a long run would be nothing but trials.
+                let budget = self.spent + if record.losses == 0 { foreseen } else { 0.0 };
+                let is_due = candidate != self.incumbent && self.due(candidate) <= budget;
+                (is_due && self.could_win(candidate)).then_some(Trial {
+                    candidate,
+                    budget,
+                    seconds: 0.0,
+                })
+            })?;
         self.records[trial.candidate.index()].paces = [f64::INFINITY; 2];
         // One leap's plan serves the others, which brings their first trials forward.
-        for kind in MethodKind::leaps().filter(|_| trial.candidate.is_leaps()) {
+        for kind in trial.candidate.kin().filter(|kind| kind.is_leaps()) {
             let record = &mut self.records[kind.index()];
             if record.losses == 0 {
                 let due = self.spent + STEPPER_SHARE * kind.build_seconds(self.parts);

@@ -7,14 +7,16 @@ use std::time::Instant;
 
 use fixedbitset::FixedBitSet;
 
+use super::autotuner::Terms;
 use super::dense::{self, Dense};
 use super::events::Events;
 use super::kind::{MethodKind, StepperKind};
 use super::leaps::{Leaps, Plan, Situation, choose_plan};
 use super::machine::{Machine, Stepper};
-use super::method::Method;
+use super::method::{Method, Stop};
 use super::model::LazyModel;
 use super::ticks::Ticks;
+use super::traces::{self, Traces};
 use super::walker::Walker;
 use super::windows::{Window, Windows};
 use crate::engine::Unfit;
@@ -41,6 +43,19 @@ pub struct Run {
     pub restless: FixedBitSet,
 }
 
+impl Run {
+    /// Gives `method` these `coils`, and what is set, with so many `ticks` run.
+    pub fn load(&self, method: &mut dyn Method, ticks: u64, coils: &FixedBitSet) {
+        method.seek(ticks);
+        for input in self.inputs.ones() {
+            method.set(Segment(input as u32), self.sources[input]);
+        }
+        for (index, &coil) in self.circuit.coils.iter().enumerate() {
+            method.preset(coil, coils[index]);
+        }
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Builder {
     /// The methods that are built and not running. The flood is always here, or running.
@@ -48,18 +63,20 @@ pub struct Builder {
     pub model: Option<Arc<LazyModel>>,
     /// With the tick in which planning was last tried.
     plan: Option<(Result<Arc<Plan>, Unfit>, u64)>,
+    /// How often traces have been planned.
+    traced: u32,
     /// The methods that their stepper has refused. They are not tried again.
     refused: [Option<Unfit>; MethodKind::ALL.len()],
 }
 
 impl Builder {
-    /// Sees to it that a method of this kind is running or resting. Planning ends at the
-    /// `deadline`.
+    /// Sees to it that a method of this kind is running or resting. A `trial` limits
+    /// the planning.
     pub fn build(
         &mut self,
         kind: MethodKind,
         run: &Run,
-        deadline: Option<Instant>,
+        trial: Option<Terms>,
     ) -> Result<(), Unfit> {
         if kind == run.kind || self.resting[kind.index()].is_some() {
             return Ok(());
@@ -76,14 +93,15 @@ impl Builder {
                 Box::new(Ticks::new(model.get(), stepper))
             }
             MethodKind::Windows => Box::new(Windows::new(model.get())?),
+            MethodKind::Traces => Box::new(self.traces(&model, run, trial)?),
             MethodKind::Leaps(stepper) => {
-                let walker = self.walker_for_leaps(&model, run);
+                let walker = self.walker(&model, run);
                 let scout = if run.kind == MethodKind::Flood && !self.has_events(run) {
                     &walker
                 } else {
                     &run.method
                 };
-                let plan = self.plan(&model, run, scout.as_ref(), deadline)?;
+                let plan = self.plan(&model, run, scout.as_ref(), trial.map(|it| it.deadline))?;
                 let leaper = build_stepper(stepper, &plan.machine).map_err(self.refuse(kind))?;
                 Box::new(Leaps::new(&plan, leaper, walker))
             }
@@ -96,10 +114,38 @@ impl Builder {
         *self = Self { refused: self.refused, ..Self::default() };
     }
 
-    /// Forgets the plan, and the leaps. None of them may be running.
-    pub fn drop_plan(&mut self) {
-        MethodKind::leaps().for_each(|kind| self.resting[kind.index()] = None);
-        self.plan = None;
+    /// Forgets the plan of a method, and all that share it. None of them may be running.
+    pub fn drop_plan(&mut self, kind: MethodKind) {
+        kind.kin().for_each(|kind| self.resting[kind.index()] = None);
+        self.plan.take_if(|_| kind.is_leaps());
+    }
+
+    fn traces(
+        &mut self,
+        model: &Arc<LazyModel>,
+        run: &Run,
+        trial: Option<Terms>,
+    ) -> Result<Traces, Unfit> {
+        if run.circuit.parts() > traces::MOST_PARTS {
+            return Err(Unfit::TooLarge);
+        }
+        self.build(MethodKind::EVENTS, run, None)?;
+        let (mut walker, model) = (self.walker(model, run), model.get());
+        run.load(&mut *walker, run.ticks, &run.method.clone().coils());
+        walker.run(1, Stop::Never);
+        let source = |it: &Segment| traces::Source {
+            is_set: run.sources[it.index()],
+            is_restless: run.restless[it.index()],
+        };
+        let (tick, sources) =
+            (run.ticks.saturating_add(1), &Vec::from_iter(model.sources.iter().map(source)));
+        let failures = traces::Failures { too_many: self.traced.min(3), too_long: 0 };
+        self.traced += 1;
+        Traces::new(
+            model,
+            walker,
+            &traces::Situation { tick, sources, watched: &run.watched, failures, trial },
+        )
     }
 
     fn has_events(&self, run: &Run) -> bool {
@@ -107,7 +153,7 @@ impl Builder {
     }
 
     /// A copy of the events, or else one of the flood that builds them if it comes to need them.
-    fn walker_for_leaps(&self, model: &Arc<LazyModel>, run: &Run) -> Box<dyn Method> {
+    fn walker(&self, model: &Arc<LazyModel>, run: &Run) -> Box<dyn Method> {
         // If it is not resting, it is running.
         let copy =
             |kind: MethodKind| self.resting[kind.index()].as_ref().unwrap_or(&run.method).clone();

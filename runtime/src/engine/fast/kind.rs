@@ -27,11 +27,13 @@ pub enum MethodKind {
     Leaps(StepperKind),
     /// Many ticks side by side in a vector.
     Windows,
+    /// What a stretch of ticks does to the data, for each state of the control.
+    Traces,
 }
 
 impl MethodKind {
     /// In the order in which they are tried.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Flood,
         Self::Ticks(Events),
         Self::Ticks(Packed),
@@ -40,11 +42,22 @@ impl MethodKind {
         Self::Leaps(Packed),
         Self::Leaps(Sweep),
         Self::Leaps(Window),
+        Self::Traces,
         Self::Ticks(Sweep),
     ];
 
     /// It suits nearly every circuit and is quick to build, so the others fall back on it.
     pub(super) const EVENTS: Self = Self::Ticks(Events);
+
+    /// In the order of their trials. A small circuit that is slow is likely a relay computer, on which
+    /// leaps take long to fail. A larger one is likely to have memories, on which traces do.
+    pub(super) fn candidates(parts: f64) -> [Self; Self::ALL.len()] {
+        let mut all = Self::ALL;
+        if parts < 8_000.0 {
+            all.sort_by_key(|&kind| kind.is_leaps() || kind == Self::Ticks(Sweep));
+        }
+        all
+    }
 
     pub(super) fn index(self) -> usize {
         Self::ALL.iter().position(|&kind| kind == self).expect("all are listed")
@@ -54,8 +67,16 @@ impl MethodKind {
         matches!(self, Self::Leaps(_))
     }
 
-    pub(super) fn leaps() -> impl Iterator<Item = Self> {
-        Self::ALL.into_iter().filter(|kind| kind.is_leaps())
+    /// Whether it is built for the state that the run is in, and so may fit at another time.
+    pub(super) fn is_planned(self) -> bool {
+        self.is_leaps() || self == Self::Traces
+    }
+
+    /// Itself, and those that share its plan.
+    pub(super) fn kin(self) -> impl Iterator<Item = Self> {
+        Self::ALL
+            .into_iter()
+            .filter(move |&kind| kind == self || kind.is_leaps() && self.is_leaps())
     }
 
     /// About how many seconds it takes to build, for a circuit of so many parts.
@@ -68,6 +89,18 @@ impl MethodKind {
             Self::Leaps(Window) => 2e-3 + 4e-6 * parts,
             // Most of a large circuit is memory, which is not unrolled.
             Self::Leaps(_) => 500e-6 + 600e-9 * parts + 1e-6 * parts.min(50e3),
+            Self::Traces => 20e-3 + 10e-6 * parts,
+        }
+    }
+
+    /// Building it may take so many times its budget, before it is given up for now. A leap's cost is
+    /// hard to foresee, but bounded, and worth running over for unless traces have little left to gain.
+    pub(super) fn overrun(self, incumbent: Self) -> f64 {
+        match (self, incumbent) {
+            (_, Self::Traces) => 0.25,
+            (Self::Traces, _) if incumbent.is_leaps() => 0.5,
+            (Self::Traces, _) => 2.0,
+            _ => 10.0,
         }
     }
 
@@ -78,6 +111,7 @@ impl MethodKind {
             Self::Ticks(Sweep) => 30e-12 * parts,
             Self::Ticks(Packed) => 20e-9 + 2e-12 * parts,
             Self::Windows | Self::Ticks(Window) => 1e-9 + 2e-12 * parts,
+            Self::Traces => 4e-9 + 1e-12 * parts,
             Self::Ticks(Events) | Self::Leaps(_) => 0.0,
         }
     }

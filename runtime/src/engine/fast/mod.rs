@@ -23,6 +23,7 @@ mod sources;
 mod store;
 mod symbolic;
 mod ticks;
+mod traces;
 mod walker;
 mod windows;
 
@@ -39,7 +40,6 @@ use crate::{Circuit, Segment};
 use autotuner::{Autotuner, Slice};
 use building::{Builder, Run};
 pub use kind::{MethodKind, StepperKind};
-use method::Method;
 
 /// Starts the fast engine with its choices made for it: each method runs its number of ticks in
 /// turn, round and round. One that cannot run the circuit leaves its turn to the flood, which
@@ -119,13 +119,14 @@ impl Fast {
             self.builder.drop_model();
             self.tuner.restart();
         } else if self.run.method.is_stale() {
+            let stale = self.run.kind;
             self.switch_to(MethodKind::EVENTS);
-            self.builder.drop_plan();
-            self.tuner.drop_leaps();
+            self.builder.drop_plan(stale);
+            self.tuner.drop_plan(stale);
         }
         self.slice = self.tuner.next_slice(promised);
         let started = Instant::now();
-        let unfit = self.builder.build(self.slice.kind, &self.run, self.tuner.deadline()).err();
+        let unfit = self.builder.build(self.slice.kind, &self.run, self.tuner.terms()).err();
         self.usage[self.slice.kind.index()].unfit = unfit;
         if unfit.is_some() {
             self.slice = self.tuner.withdraw(started.elapsed());
@@ -148,7 +149,7 @@ impl Fast {
         let mut next = self.builder.resting[kind.index()].take().expect("it is built");
         let coils = self.run.method.coils();
         (self.usage, self.counted_at) = (self.counted(), self.run.ticks);
-        self.load(&mut *next, self.run.ticks, &coils);
+        self.run.load(&mut *next, self.run.ticks, &coils);
         next.watch(&self.run.watched);
         watched.into_iter().for_each(|(segment, powered)| next.preset(segment, powered));
         let previous = std::mem::replace(&mut self.run.method, next);
@@ -163,16 +164,6 @@ impl Fast {
         usage.ticks = usage.ticks.saturating_add(self.run.ticks - self.counted_at);
         self.run.method.count_leapt(usage);
         all
-    }
-
-    fn load(&self, method: &mut dyn Method, ticks: u64, coils: &FixedBitSet) {
-        method.seek(ticks);
-        for input in self.run.inputs.ones() {
-            method.set(Segment(input as u32), self.run.sources[input]);
-        }
-        for (index, &coil) in self.run.circuit.coils.iter().enumerate() {
-            method.preset(coil, coils[index]);
-        }
     }
 
     fn apply_changes(&mut self) {
@@ -222,7 +213,7 @@ impl Fast {
         if self.flooded_at.replace(self.run.ticks) != Some(self.run.ticks) {
             let started = Instant::now();
             let coils = self.run.method.earlier_coils();
-            self.load(&mut *flood, self.run.ticks - 1, &coils);
+            self.run.load(&mut *flood, self.run.ticks - 1, &coils);
             flood.run(1, Stop::Never);
             self.outgrown |= self.tuner.is_worth_compiling_after(started.elapsed());
         }
@@ -286,7 +277,7 @@ impl Engine for Fast {
         alarms.into_iter().find(|&alarm| self.powered(alarm))?;
         let (mut flood, coils) =
             (Reference::new(&self.run.circuit), self.run.method.earlier_coils());
-        self.load(&mut flood, self.run.ticks - 1, &coils);
+        self.run.load(&mut flood, self.run.ticks - 1, &coils);
         flood.step();
         flood.hazard()
     }

@@ -104,6 +104,12 @@ impl<'a> Symbolic<'a> {
         self.stale.insert(self.gates.len() + output);
     }
 
+    /// Gives an output that has just changed another formula of the same value, or X. It keeps that until
+    /// the formula of its gate changes.
+    pub fn restate(&mut self, output: usize, term: Term) {
+        self.variables[output] = term;
+    }
+
     pub fn put_coil(&mut self, coil: Segment, term: Term) {
         self.put(self.model.output(coil).expect("a coil is an output"), term);
     }

@@ -1,0 +1,382 @@
+//! Traces: the circuit is specialised on the state of its control, as a tracing compiler does.
+//!
+//! In a relay computer, the clock, the sequencer and the control lines go through the same few
+//! states again and again. With those as constants, dozens of ticks come down to what they do to
+//! the data, such as eight copies for a register transfer. No period is needed, so the clock may be
+//! made of relays, and instructions may be of any length.
+//!
+//! # Example
+//!
+//! A sequencer has the steps `s1` and `s2`. In `s1` the line `load` is `ir0 & ir1`, and while that is
+//! on `a` follows `b`. The root "`s1` has just come on" then has this tree:
+//!
+//! ```text
+//! guard ir0 & ir1
+//!   0: s1 = 0, s2 = 1          go to the root "s2 has just come on"
+//!   1: s1 = 0, s2 = 1, a = b   the same
+//! ```
+//!
+//! A branch is recorded when the run first takes it. [`control`] chooses which coils are constants.
+//!
+//! # Why it is exact
+//!
+//! - A trace is the composition of its ticks' formulas, simplified by Boolean identities alone, and
+//!   by replacing a guarded formula with the value that it had. So it is right for all data that
+//!   passes its guards, glitches and races included.
+//! - It writes every output that changes. So the whole state is known at each root, and any tick
+//!   after that is found by the *walker*, which goes on from there tick by tick.
+//! - A root takes its control as constants, and leaves the outputs that are not moving as they are.
+//!   The trace that leads there has proved both, of its own last tick and of the next.
+//! - A trace is applied only if no watched segment changes in it and, where that is asked, the
+//!   circuit cannot settle in it. Else it is walked.
+
+mod control;
+mod forest;
+mod recorder;
+mod sample;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use fixedbitset::FixedBitSet;
+
+use super::autotuner::Terms;
+use super::method::{Method, Stop, bits};
+use super::model::Model;
+use crate::Segment;
+use crate::engine::{Unfit, Usage, clock_period};
+use crate::logic::Term;
+use forest::{Forest, Memory, Root, ZERO};
+
+const LONGEST_PERIOD: u64 = 1 << 16;
+pub const MOST_PARTS: u64 = 200_000;
+/// After a change from outside, so many ticks are walked, in case another follows.
+const CALM_TICKS: u64 = 64;
+/// Recording a trace takes about as long as walking so many ticks.
+const TICKS_A_RECORDING: u64 = 2_048;
+/// And so many for each gate of its formulas beyond the usual.
+const TICKS_A_GATE: u64 = 8;
+const USUAL_GATES: u64 = 6_000;
+/// With more to a node, a plan has failed by the length of its traces, and not by their number.
+const USUAL_OPERATIONS: usize = 250;
+/// It gives up when it has made so many recordings more than its ticks have paid for. Each failure
+/// doubles that.
+const MOST_UNPAID: u64 = 600;
+/// Twice the seconds that it takes if the data moves one contact: a lesser gain is not worth recording.
+const CONTACT: f64 = 8e-9;
+const MOST_OPERATIONS: usize = 1 << 23;
+
+pub struct Plan {
+    model: Arc<Model>,
+    /// That of the clocks.
+    period: u64,
+    /// Among the machine's variables. The others are the control.
+    data: FixedBitSet,
+    watched: FixedBitSet,
+    failures: Failures,
+}
+
+#[derive(Clone)]
+pub struct Traces {
+    plan: Arc<Plan>,
+    forest: Arc<Forest>,
+    memory: Box<Memory>,
+    /// While the state is in `memory`: the root that it fits, and the tick that it stands before.
+    /// That is at most a trace before `tick`.
+    root: Option<(usize, u64)>,
+    /// Runs the ticks between traces, and may lag behind.
+    walker: Box<dyn Method>,
+    /// The next tick, and that of the walker.
+    tick: u64,
+    walker_tick: u64,
+    /// It walks up to this tick.
+    calm_from: u64,
+    /// The tick of the last seek, and how many ticks the walker has been spared since.
+    sought: u64,
+    skipped: u64,
+    /// The ticks that its recordings have cost, less those that it has run since.
+    debt: u64,
+    is_watch_planned: bool,
+}
+
+/// What traces are planned for.
+pub struct Situation<'a> {
+    pub tick: u64,
+    pub sources: &'a [Source],
+    pub watched: &'a [Segment],
+    pub failures: Failures,
+    pub trial: Option<Terms>,
+}
+
+/// How often earlier plans have had too many traces, and how often too long ones.
+#[derive(Clone, Copy, Default)]
+pub struct Failures {
+    pub too_many: u32,
+    pub too_long: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Source {
+    pub is_set: bool,
+    /// The user keeps changing it.
+    pub is_restless: bool,
+}
+
+impl Plan {
+    fn root(
+        &self,
+        tick: u64,
+        is_on: impl Fn(usize) -> bool,
+        moving: impl Iterator<Item = usize>,
+    ) -> Root {
+        let mut root = Root {
+            phase: tick % self.period,
+            control: bits(self.data.len(), is_on),
+            moving: FixedBitSet::with_capacity(self.data.len()),
+        };
+        root.control.difference_with(&self.data);
+        root.moving.extend(moving);
+        root
+    }
+}
+
+impl Traces {
+    /// `walker` has the state of the run.
+    pub fn new(
+        model: &Arc<Model>,
+        mut walker: Box<dyn Method>,
+        situation: &Situation,
+    ) -> Result<Self, Unfit> {
+        let (machine, period) = (&model.machine, clock_period(&model.circuit));
+        if !machine.tangles.is_empty() {
+            return Err(Unfit::Tangle);
+        } else if machine.variable_count() > usize::from(ZERO) / 2 {
+            return Err(Unfit::TooLarge);
+        } else if period > LONGEST_PERIOD || situation.tick > u64::MAX / 2 {
+            return Err(Unfit::SlowClock);
+        }
+        let outputs = model.outputs.iter().map(|&it| walker.powered(it) == Some(true));
+        let start = Vec::from_iter(
+            outputs.chain(situation.sources.iter().map(|it| it.is_set)).map(Term::from),
+        );
+        let (data, contacts) = control::find_data(model, &start, situation);
+        if situation.trial.is_some_and(|trial| CONTACT * contacts > trial.pace) {
+            return Err(Unfit::NoControl);
+        }
+        let watched = situation.watched.iter().filter_map(|&it| model.output(it)).collect();
+        let mut memory = Box::new([0; _]);
+        memory
+            .iter_mut()
+            .zip(start)
+            .for_each(|(byte, value)| *byte = u8::from(value == Term::TRUE));
+        let tick = situation.tick;
+        let mut traces = Self {
+            plan: Arc::new(Plan {
+                model: model.clone(),
+                period,
+                data,
+                watched,
+                failures: situation.failures,
+            }),
+            forest: Arc::default(),
+            memory,
+            root: None,
+            walker,
+            tick,
+            walker_tick: tick,
+            calm_from: tick + 1,
+            sought: tick,
+            skipped: 0,
+            debt: 0,
+            is_watch_planned: true,
+        };
+        match situation.trial.map_or(Ok(()), |trial| traces.warm_up(trial.deadline)) {
+            // The start of a program says little of the rest, and it has now run on for a while.
+            Err(Unfit::NoControl)
+                if situation.failures.too_many + situation.failures.too_long < 2 =>
+            {
+                let (tick, mut failures, Forest { nodes, operations, .. }) =
+                    (traces.tick, situation.failures, &*traces.forest);
+                match operations.len() > USUAL_OPERATIONS * nodes.len() {
+                    true => failures.too_long += 1,
+                    false => failures.too_many += 1,
+                }
+                traces.walker();
+                Self::new(model, traces.walker, &Situation { tick, failures, ..*situation })
+            }
+            warmed => warmed.map(|()| traces),
+        }
+    }
+
+    /// Runs ahead until new traces are rare, so that a trial shows its real pace.
+    fn warm_up(&mut self, deadline: Instant) -> Result<(), Unfit> {
+        const CALM_STRETCHES: u32 = 4;
+        let mut calm = 0;
+        while calm < CALM_STRETCHES {
+            let nodes = self.forest.nodes.len();
+            self.run(TICKS_A_RECORDING, Stop::Never);
+            calm = if self.forest.nodes.len() == nodes { calm + 1 } else { 0 };
+            if self.is_stale() {
+                return Err(Unfit::NoControl);
+            } else if Instant::now() > deadline {
+                return Err(Unfit::OutOfTime);
+            }
+        }
+        Ok(())
+    }
+
+    /// Brings the walker up to date.
+    fn walker(&mut self) -> &mut dyn Method {
+        if let Some((_, tick)) = self.root.filter(|root| root.1 > self.walker_tick) {
+            self.walker.seek(tick);
+            for (&segment, &byte) in self.plan.model.outputs.iter().zip(&*self.memory) {
+                self.walker.preset(segment, byte == 1);
+            }
+            self.skipped += tick - std::mem::replace(&mut self.walker_tick, tick);
+        }
+        if self.walker_tick < self.tick {
+            self.walker
+                .run(self.tick - std::mem::replace(&mut self.walker_tick, self.tick), Stop::Never);
+        }
+        self.walker.as_mut()
+    }
+
+    /// Leaves the state with the walker, up to some tick.
+    fn land(&mut self, until: u64) -> &mut dyn Method {
+        self.walker();
+        (self.root, self.calm_from) = (None, until);
+        self.walker.as_mut()
+    }
+
+    fn land_for_change(&mut self) -> &mut dyn Method {
+        self.land(self.tick.saturating_add(if self.tick == self.sought { 1 } else { CALM_TICKS }))
+    }
+
+    fn take_off(&mut self) {
+        let outputs = &self.plan.model.outputs;
+        for (&segment, byte) in outputs.iter().zip(&mut *self.memory) {
+            *byte = u8::from(self.walker.powered(segment) == Some(true));
+        }
+        let root = self.plan.root(self.tick, |it| self.memory[it] == 1, 0..outputs.len());
+        self.root = Some((Arc::make_mut(&mut self.forest).root(root), self.tick));
+    }
+
+    /// Follows traces from `root`, which stands before the tick `at`, up to `end` or until it has to walk.
+    fn follow(&mut self, mut root: usize, mut at: u64, end: u64, stop: Stop) {
+        let first = at;
+        let walks_until = loop {
+            let Some(leaf) = self.forest.follow(root, &mut self.memory) else {
+                if self.is_stale() {
+                    break Some(u64::MAX);
+                }
+                let gates = recorder::record(
+                    &self.plan,
+                    Arc::make_mut(&mut self.forest),
+                    &mut self.memory,
+                    root,
+                    at,
+                );
+                self.debt += TICKS_A_RECORDING + TICKS_A_GATE * gates.saturating_sub(USUAL_GATES);
+                continue;
+            };
+            let may_stop = match stop {
+                Stop::Never => false,
+                Stop::AtChange => self.memory[usize::from(leaf.alarm)] == 1,
+                Stop::WhenSettled => leaf.may_settle,
+            };
+            match leaf.next {
+                _ if leaf.is_at_rest => break Some(u64::MAX),
+                // The last tick is always left to the walker, which then knows the one before it too.
+                Some(_) if !may_stop && at + leaf.ticks >= end => break None,
+                Some(next) if !may_stop => (root, at) = (next, at + leaf.ticks),
+                _ => break Some(at + leaf.ticks),
+            }
+            leaf.write(&mut self.memory);
+        };
+        (self.root, self.debt) = (Some((root, at)), self.debt.saturating_sub(at - first));
+        self.tick = walks_until.map_or(end, |_| at.max(self.tick));
+        walks_until.into_iter().for_each(|until| _ = self.land(until));
+    }
+}
+
+impl Method for Traces {
+    fn seek(&mut self, tick: u64) {
+        (self.tick, self.walker_tick, self.root) = (tick, tick, None);
+        (self.sought, self.calm_from, self.skipped) = (tick, tick + 1, 0);
+        self.walker.seek(tick);
+    }
+
+    fn set(&mut self, segment: Segment, source: bool) {
+        self.land_for_change().set(segment, source);
+        if let Some(index) = self.plan.model.source(segment) {
+            self.memory[self.plan.model.outputs.len() + index] = source.into();
+        }
+    }
+
+    fn preset(&mut self, segment: Segment, powered: bool) {
+        self.land_for_change().preset(segment, powered);
+    }
+
+    fn watch(&mut self, segments: &[Segment]) {
+        self.walker.watch(segments);
+        let mut outputs = segments.iter().filter_map(|&it| self.plan.model.output(it));
+        self.is_watch_planned = outputs.all(|it| self.plan.watched.contains(it));
+    }
+
+    fn run(&mut self, ticks: u64, stop: Stop) -> Option<u64> {
+        let (start, end) = (self.tick, self.tick + ticks);
+        if stop == Stop::AtChange && !self.is_watch_planned || end > u64::MAX / 2 {
+            self.debt = u64::MAX / 2;
+            self.land(end);
+        }
+        while self.tick < end {
+            match self.root {
+                Some((root, at)) => self.follow(root, at, end, stop),
+                None if self.tick >= self.calm_from => self.take_off(),
+                None => {
+                    let ticks = self.calm_from.min(end) - self.tick;
+                    let stopped_after = self.walker.run(ticks, stop);
+                    self.tick += stopped_after.unwrap_or(ticks);
+                    self.walker_tick = self.tick;
+                    if stopped_after.is_some() {
+                        return Some(self.tick - start);
+                    }
+                }
+            }
+        }
+        None
+    }
+
+    fn idle_for(&self) -> u64 {
+        if self.root.is_none() { self.walker.idle_for() } else { 0 }
+    }
+
+    fn least_ticks(&self) -> u64 {
+        16 * TICKS_A_RECORDING
+    }
+
+    fn is_stale(&self) -> bool {
+        self.debt > (MOST_UNPAID * TICKS_A_RECORDING) << self.plan.failures.too_many
+            || self.forest.operations.len() > MOST_OPERATIONS
+    }
+
+    fn count_leapt(&self, usage: &mut Usage) {
+        usage.leapt = usage.leapt.saturating_add(self.skipped + (self.tick - self.walker_tick));
+    }
+
+    fn powered(&mut self, segment: Segment) -> Option<bool> {
+        self.walker().powered(segment)
+    }
+
+    fn coils(&mut self) -> FixedBitSet {
+        self.walker().coils()
+    }
+
+    fn pulled_in(&mut self) -> usize {
+        self.walker().pulled_in()
+    }
+
+    fn earlier_coils(&mut self) -> FixedBitSet {
+        self.walker().earlier_coils()
+    }
+}
