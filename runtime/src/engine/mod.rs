@@ -48,6 +48,7 @@ mod fast;
 mod guard;
 mod log;
 mod reference;
+mod slow_clocks;
 mod usage;
 mod waits;
 
@@ -78,7 +79,10 @@ impl EngineKind {
         let guarded = |engine| guard::Guarded::around(engine, circuit);
         match self {
             Self::Fast => {
-                waits::Skipping::around(guarded(start_in_turns(circuit, inputs, &[])), circuit)
+                let fast = slow_clocks::SlowClocks::around(circuit, inputs, |rest, inputs| {
+                    start_in_turns(rest, inputs, &[])
+                });
+                waits::Skipping::around(guarded(fast), circuit)
             }
             Self::Reference => guarded(Box::new(reference::Reference::new(circuit))),
         }

@@ -196,6 +196,38 @@ fn long_waits_are_skipped_exactly() {
 }
 
 #[test]
+fn counters_that_only_inputs_move() {
+    let coverage = check(100, |maker| {
+        let mut stage = maker.signals(1)[0];
+        for bit in maker.signals(4) {
+            maker.flip_flop(stage, (bit, false), bit);
+            stage = bit;
+        }
+        maker.machine(3, 6);
+    });
+    coverage.ran(&[Leaps(Events), Leaps(Sweep)]);
+}
+
+#[test]
+fn slow_clocks_are_inputs() {
+    for (seed, mut random) in cases(100) {
+        let mut maker = Maker::new(&mut random);
+        maker.ripple_counter(3);
+        let shared = maker.any_signal();
+        for output in [maker.signals(1)[0], shared] {
+            let runs = [false, true, false].map(|high| (high, maker.random.random_range(200..700)));
+            maker.clock(output, runs);
+        }
+        maker.mesh(8, 2.0);
+        let circuit = maker.finish();
+        let inputs = [shared, any_segment(&circuit, &mut random)];
+        let mut engines =
+            [EngineKind::Fast, EngineKind::Reference].map(|it| it.start(&circuit, &inputs));
+        use_alike(&circuit, &inputs, &mut engines, &mut random, &format!("seed {seed}"));
+    }
+}
+
+#[test]
 fn all_shapes_in_one_circuit() {
     let coverage = check(10, |maker| {
         maker.ripple_counter(4);

@@ -37,6 +37,8 @@ pub struct Symbolic<'a> {
     stale: FixedBitSet,
     /// The outputs that changed in the last tick, or were put since.
     pub changed: Vec<usize>,
+    /// The outputs that stay as they start.
+    pub frozen: FixedBitSet,
     clocks: Sources,
     tick: u64,
     /// How many gates have been looked at.
@@ -64,6 +66,7 @@ impl<'a> Symbolic<'a> {
             gates: vec![Term::FALSE; machine.gates.len()],
             stale: FixedBitSet::with_capacity(machine.gates.len() + machine.outputs.len()),
             changed: Vec::new(),
+            frozen: FixedBitSet::new(),
             clocks: Sources::new(model),
             tick: 0,
             work: 0,
@@ -119,11 +122,9 @@ impl<'a> Symbolic<'a> {
         self.graph.as_mut().map_or_else(|| ternary(gate), |graph| graph.add(gate))
     }
 
-    /// The outputs that some chain of gates leads to from a variable that is X.
-    pub fn outputs_behind_x(&self) -> FixedBitSet {
-        let variables = self.variables.iter().zip(&self.gate_of_variable);
-        let mut reached =
-            Vec::from_iter(variables.filter(|it| !it.0.is_constant()).map(|it| *it.1));
+    /// The outputs that some chain of gates leads to from one of these variables.
+    pub fn outputs_behind(&self, variables: impl Iterator<Item = usize>) -> FixedBitSet {
+        let mut reached = Vec::from_iter(variables.map(|it| self.gate_of_variable[it]));
         let mut gates = FixedBitSet::with_capacity(self.gates.len());
         let mut outputs = FixedBitSet::with_capacity(self.model.outputs.len());
         while let Some(index) = reached.pop().map(|index| index as usize) {
@@ -167,7 +168,9 @@ impl<'a> Symbolic<'a> {
             self.work += 1;
             let term = value(machine.outputs[output]);
             let term = if self.graph.is_some() || term.is_constant() { term } else { X };
-            if std::mem::replace(&mut self.variables[output], term) != term {
+            if !self.frozen.contains(output)
+                && std::mem::replace(&mut self.variables[output], term) != term
+            {
                 self.changed.push(output);
             }
             return;

@@ -42,6 +42,7 @@
 mod accesses;
 mod plan;
 mod planner;
+mod resting;
 mod rhythm;
 mod ternary;
 mod unrolling;
@@ -60,6 +61,8 @@ pub use planner::choose_plan;
 
 /// After a change from outside, so many periods go tick by tick, in case another follows.
 const CALM_PERIODS: u64 = 4;
+/// One that comes so many times as long after the last is taken to come alone.
+const RARE: u64 = 4;
 
 /// After a plan's assumptions have failed, they are checked again when so many periods have gone.
 const STALE_PERIODS: u64 = 256;
@@ -82,6 +85,8 @@ pub struct Leaps {
     calm_from: u64,
     /// The tick of the last seek. Changes made then are the hand-over, and need no calm.
     sought: u64,
+    /// That of the last change from outside.
+    upset: u64,
     /// Whether each of the plan's sources is set.
     set: Vec<bool>,
     watched: Vec<Segment>,
@@ -103,6 +108,7 @@ impl Leaps {
             skipped: 0,
             calm_from: 0,
             sought: 0,
+            upset: 0,
             set: vec![false; plan.sources.len()],
             watched: Vec::new(),
             is_watch_planned: true,
@@ -148,7 +154,11 @@ impl Leaps {
         self.leaper_tick = None;
         if self.tick != self.sought {
             let calm = CALM_PERIODS * self.plan.period + self.plan.memories.hand_over_ticks();
-            self.calm_from = self.tick.saturating_add(calm);
+            if self.tick != self.upset {
+                let is_rare = self.tick.saturating_sub(self.upset) / RARE > calm;
+                (self.upset, self.calm_from) =
+                    (self.tick, self.tick.saturating_add(if is_rare { 1 } else { calm }));
+            }
         }
         self.walker.as_mut()
     }
@@ -159,7 +169,9 @@ impl Leaps {
             self.tick == self.walker_tick && self.tick % self.plan.period == self.plan.phase
         );
         let Self { plan, leaper, walker, set, .. } = self;
-        let Some(added) = plan.memories.read_relays(walker.as_mut()) else {
+        let is_at_rest = plan.resting.is_clear()
+            || plan.resting.is_disjoint(&(&walker.coils() ^ &walker.earlier_coils()));
+        let Some(added) = plan.memories.read_relays(walker.as_mut()).filter(|_| is_at_rest) else {
             self.calm_from = self.tick + 1;
             return;
         };
@@ -222,6 +234,7 @@ impl Method for Leaps {
         // Only coils are handed over, so the other outputs are not right until a tick has run.
         let ready = self.plan.seen_from.min(tick.saturating_add(self.plan.period)).max(tick + 1);
         (self.sought, self.calm_from, self.skipped) = (tick, ready, 0);
+        self.upset = tick;
         self.walker.seek(tick);
     }
 

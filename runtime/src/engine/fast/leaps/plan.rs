@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use crate::Segment;
@@ -25,6 +26,8 @@ pub struct Plan {
     pub sources: Vec<(Segment, Option<bool>)>,
     /// The segments that are proved to be the same after a leap, if they are so before it.
     pub assumed: Vec<(Segment, bool)>,
+    /// The coils that it counts on being [at rest](super::resting).
+    pub resting: FixedBitSet,
     /// The other segments on which the state after a leap depends.
     pub live: Vec<Segment>,
     /// For each segment that is watched, the ticks of a leap from which on it is another of the

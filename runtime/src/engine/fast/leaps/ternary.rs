@@ -45,6 +45,7 @@ pub fn invariant(
     });
     let known = outputs.chain(situation.set.iter().copied());
     let mut start = known.map(|value| value.map_or(X, Term::from)).collect_vec();
+    symbolic.frozen.ones().for_each(|output| start[output] = X);
     symbolic.start(phase, start.clone(), None);
     for round in 1.. {
         let mut moved = FixedBitSet::with_capacity(model.outputs.len());
@@ -54,7 +55,8 @@ pub fn invariant(
         }
         let mut is_proved = true;
         if round == PATIENT_ROUNDS {
-            for output in symbolic.outputs_behind_x().difference(&moved) {
+            let unknown = symbolic.variables().iter().positions(|it| !it.is_constant());
+            for output in symbolic.outputs_behind(unknown).difference(&moved) {
                 (start[output], is_proved) = (X, false);
                 symbolic.put(output, X);
             }

@@ -12,6 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::accesses::Accesses;
 use super::plan::{Plan, Situation};
+use super::resting::{Resting, resting};
 use super::ternary::invariant;
 use crate::engine::fast::machine::{Machine, Origin};
 use crate::engine::fast::memories::Memories;
@@ -30,6 +31,8 @@ pub fn unroll(
     period: u64,
     phase: u64,
 ) -> Option<Plan> {
+    let Resting { coils: resting, outputs } = resting(situation, symbolic);
+    symbolic.frozen = outputs;
     let start = invariant(situation, memories, symbolic, period, phase)?;
     let (model, mut graph) = (symbolic.model, Graph::default());
     let outputs = model.outputs.len();
@@ -88,6 +91,7 @@ pub fn unroll(
     Some(Plan {
         period,
         phase,
+        resting,
         seen_from: situation.tick.saturating_add(period),
         memories: memories.clone(),
         sources: model.sources.iter().copied().zip(situation.set.iter().copied()).collect(),
