@@ -5,6 +5,10 @@ use rustc_hash::FxBuildHasher;
 
 use crate::{Bus, Instance, Netlist, Segment, Signal, SignalKind, indexed_name};
 
+/// A variable is written whole when one bit changes, so a wider bus is cut into slices.
+const WIDEST: usize = 1_024;
+const SLICE: usize = 64;
+
 /// The default is every wire that has a name.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
@@ -104,12 +108,22 @@ impl Layout {
                     [(row, netlist.segments(&wires))].into_iter().chain(armatures)
                 {
                     if selection.takes(&format!("{prefix}{row}")) {
-                        let trace = self.traces.insert_full(segments).0;
-                        let name = one_word(&row) + &bit_range(&signal);
-                        self.entries.push(Entry::Variable { name, kind: signal.kind, trace });
+                        self.add(&one_word(&row), &signal, &segments);
                     }
                 }
             }
+        }
+    }
+
+    fn add(&mut self, name: &str, signal: &Signal, segments: &[Segment]) {
+        let width = if segments.len() > WIDEST { SLICE } else { WIDEST };
+        for (low, bits) in (0..).step_by(width).zip(segments.chunks(width)) {
+            let name = match signal.shape[..] {
+                [] => name.to_owned(),
+                _ => format!("{name} [{}:{low}]", low + bits.len() - 1),
+            };
+            let trace = self.traces.insert_full(bits.to_vec()).0;
+            self.entries.push(Entry::Variable { name, kind: signal.kind, trace });
         }
     }
 }
@@ -118,10 +132,6 @@ impl Layout {
 fn armatures(netlist: &Netlist, signal: &Signal, row: &Bus) -> Option<Vec<Segment>> {
     let armature = |wire| Some(netlist.mechanism_named(wire)?.timed()?.armature);
     (signal.kind == SignalKind::Relay).then(|| row.iter().map(armature).collect())?
-}
-
-fn bit_range(signal: &Signal) -> String {
-    signal.shape.last().map_or_else(String::new, |width| format!(" [{}:0]", width - 1))
 }
 
 /// An imported name may hold anything, but in a VCD a space ends it and `$` starts a command.
