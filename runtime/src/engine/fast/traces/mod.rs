@@ -154,6 +154,11 @@ impl Traces {
             return Err(Unfit::TooLarge);
         } else if period > LONGEST_PERIOD || situation.tick > u64::MAX / 2 {
             return Err(Unfit::SlowClock);
+        } else if situation
+            .trial
+            .is_some_and(|it| CONTACT / 2.0 * changes_a_tick(walker.clone()) > it.pace)
+        {
+            return Err(Unfit::NoControl);
         }
         let outputs = model.outputs.iter().map(|&it| walker.powered(it) == Some(true));
         let start = Vec::from_iter(
@@ -297,6 +302,17 @@ impl Traces {
         self.tick = walks_until.map_or(end, |_| at.max(self.tick));
         walks_until.into_iter().for_each(|until| _ = self.land(until));
     }
+}
+
+/// A glance, which spares a busy circuit the sample.
+fn changes_a_tick(mut scout: Box<dyn Method>) -> f64 {
+    const TICKS: usize = 64;
+    let changes = (0..TICKS).map(|_| {
+        let before = scout.coils();
+        scout.run(1, Stop::Never);
+        scout.coils().symmetric_difference_count(&before)
+    });
+    changes.sum::<usize>() as f64 / TICKS as f64
 }
 
 impl Method for Traces {
