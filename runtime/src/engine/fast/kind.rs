@@ -125,8 +125,8 @@ impl MethodKind {
                 // It knows what changed, and so reads nothing.
                 Self::Ticks(Events) => return 0.0,
                 Self::Flood | Self::Ticks(_) => 0.0,
-                // The rest of the window is dropped. A short one costs half as much as one of 256 ticks.
-                Self::Windows => (128.0 * upsets - 1.0).max(0.0) * self.best_pace(parts),
+                // The rest of the window is dropped. A short one costs a quarter of one of 256 ticks.
+                Self::Windows => (64.0 * upsets - 1.0).max(0.0) * self.best_pace(parts),
                 // The others go tick by tick for a while after each change.
                 _ if upsets > 1.0 / 64.0 => f64::INFINITY,
                 _ => 0.0,

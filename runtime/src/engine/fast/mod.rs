@@ -19,6 +19,8 @@ mod machine;
 mod memories;
 mod method;
 mod model;
+#[cfg(target_arch = "x86_64")]
+mod native;
 mod sources;
 mod store;
 mod symbolic;

@@ -3,24 +3,31 @@
 //!
 //! The sources of a whole window are known when it opens, as they are clocks or stay as they are
 //! set. Setting or presetting anything closes the window, and drops the ticks that have not passed.
-//! Where that keeps happening within 64 ticks, as in a test, a window has only so many.
+//! Where that keeps happening early in the window, as in a test, a window has only 64 ticks.
 //!
 //! Logic without feedback is worked out once a window, however much it glitches, and so is a latch
 //! that only holds itself. Any other loop is swept until nothing changes. Every loop goes through a
 //! relay's delay, so a tick depends only on those before it. The equations thus have one solution,
 //! which is the run, and each sweep gets at least one more tick right, from whatever it started.
 //!
-//! `latches` makes every gate and output a choice, `order` sorts those, and `program` works them out.
-//! `window` hands out the steps. Here they are ticks, with the clocks laid out over them.
+//! `latches` makes every gate and output a choice, `order` sorts those, and `program` works them out,
+//! in the machine code of `native` where it can. `window` hands out the steps. Here they are ticks,
+//! with the clocks laid out over them.
 
 mod latches;
+#[cfg(target_arch = "x86_64")]
+mod native;
 mod order;
 mod program;
+mod signals;
+#[cfg(test)]
+mod tests;
 mod window;
 
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
 
 use super::machine::{Machine, Stepper};
 use super::method::{Method, Stop, bits};
@@ -35,6 +42,8 @@ pub struct Windows {
     model: Arc<Model>,
     window: Window,
     sources: Sources,
+    /// The place of each among the sources. A test sets dozens in each window, so a search would show.
+    places: Arc<FxHashMap<Segment, usize>>,
     /// The next tick.
     tick: u64,
 }
@@ -52,7 +61,10 @@ impl Windows {
         if window.is_mostly_loops() {
             return Err(Unfit::Feedback);
         }
-        Ok(Self { model: model.clone(), window, sources: Sources::new(model), tick: 0 })
+        #[cfg(target_arch = "x86_64")]
+        window.compile();
+        let places = Arc::new(model.sources.iter().copied().zip(0..).collect());
+        Ok(Self { model: model.clone(), window, sources: Sources::new(model), places, tick: 0 })
     }
 
     fn close(&mut self) {
@@ -90,7 +102,7 @@ impl Method for Windows {
     }
 
     fn set(&mut self, segment: Segment, source: bool) {
-        if let Some(index) = self.model.source(segment) {
+        if let Some(&index) = self.places.get(&segment) {
             self.close();
             self.sources.set(index, source);
         }

@@ -14,45 +14,52 @@
 //! Where nothing holds, the addition is `sets + sets`: a shift by one tick.
 
 use std::ops::Range;
+#[cfg(target_arch = "x86_64")]
+use std::sync::OnceLock;
 
 use itertools::Itertools;
 
 use super::latches::{as_choice, as_choices};
 use super::order::blocks;
+use super::signals::Signals;
 use crate::engine::fast::machine::{Machine, Origin};
+#[cfg(target_arch = "x86_64")]
+use crate::engine::fast::native::Function;
 use crate::logic::{Gate, Term};
 
 /// In operations.
 const SMALL_LOOP: usize = 200;
 
-/// A loop is swept so many times over the whole window, and then word by word.
+/// The interpreter sweeps a loop so many times over the whole window, and then word by word.
 const WHOLE_SWEEPS: usize = 8;
 
 /// A bit for each tick of a window.
 type Signal<const WORDS: usize> = [u64; WORDS];
 
-/// Its signals are a zero, one for each source, one for each gate, and two for each output: its
-/// result, and that a tick later. The lowest bit of the latter is the state from before the window.
+/// Its signals are a zero, two for machine code, one for each source, each output's result, each of
+/// those a tick later, and one for each gate.
 pub struct Program {
-    operations: Vec<Operation>,
+    pub operations: Vec<Operation>,
     /// Each with whether it is a loop.
-    blocks: Vec<(Range<usize>, bool)>,
-    /// The signal of each output's result.
-    pub outputs: Vec<u32>,
-    pub first_result: usize,
+    pub blocks: Vec<(Range<usize>, bool)>,
+    /// The signals of the outputs' results.
+    pub results: Range<usize>,
     pub size: usize,
+    /// For windows of one word, and of more. Each is compiled when it is first needed.
+    #[cfg(target_arch = "x86_64")]
+    functions: [OnceLock<Option<Function>>; 2],
 }
 
 /// The second operand where the first is on, and otherwise the third. All masks are 0 or -1.
-struct Operation {
-    operands: [u32; 3],
-    inverted: [i8; 3],
-    kind: Kind,
-    result: u32,
+pub struct Operation {
+    pub operands: [u32; 3],
+    pub inverted: [i8; 3],
+    pub kind: Kind,
+    pub result: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Kind {
+pub enum Kind {
     Gate,
     Output,
     /// An output that keeps its result of the tick before, where the first operand is on.
@@ -60,7 +67,7 @@ enum Kind {
 }
 
 impl Program {
-    pub const FIRST_SOURCE: usize = 1;
+    pub const FIRST_SOURCE: usize = 3;
 
     pub fn new(machine: &Machine) -> Self {
         debug_assert!(machine.is_well_formed() && machine.tangles.is_empty());
@@ -85,15 +92,16 @@ impl Program {
         let (order, blocks) = blocks(&reads.collect_vec(), gates.len(), kind);
 
         let first_result = Self::FIRST_SOURCE + machine.inputs;
-        let mut results = vec![0; gates.len() + outputs.len()];
-        let mut size = first_result;
-        for &node in &order {
-            (results[node], size) = (size as u32, size + 1 + usize::from(node >= gates.len()));
+        let results = first_result..first_result + outputs.len();
+        let (mut places, mut size) = (vec![0; gates.len()], results.end + outputs.len());
+        for &gate in order.iter().filter(|&&node| node < gates.len()) {
+            (places[gate], size) = (size as u32, size + 1);
         }
+        places.extend(results.clone().map(|signal| signal as u32));
         let signal = |term: Term| match gates[term.index()] {
             Gate::Variable(Origin::Input(source)) => Self::FIRST_SOURCE as u32 + source,
-            Gate::Variable(Origin::Output(output)) => results[gates.len() + output as usize] + 1,
-            _ => results[term.index()],
+            Gate::Variable(Origin::Output(output)) => results.end as u32 + output,
+            _ => places[term.index()],
         };
         let operations = order.iter().filter_map(|&node| {
             let terms = operands(node)?;
@@ -101,11 +109,17 @@ impl Program {
                 operands: terms.map(signal),
                 inverted: terms.map(|term| -i8::from(term.is_inverted())),
                 kind: kind(node),
-                result: results[node],
+                result: places[node],
             })
         });
-        let operations = operations.collect();
-        Self { operations, blocks, outputs: results.split_off(gates.len()), first_result, size }
+        Self {
+            operations: operations.collect(),
+            blocks,
+            results,
+            size,
+            #[cfg(target_arch = "x86_64")]
+            functions: Default::default(),
+        }
     }
 
     /// A small loop settles in a few sweeps, and a large one may take a sweep for every tick.
@@ -115,23 +129,69 @@ impl Program {
         2 * loops.map(|(block, _)| block.len()).sum::<usize>() > self.operations.len()
     }
 
-    pub fn evaluate<const WORDS: usize>(&self, signals: &mut [Signal<WORDS>]) {
+    /// `states` has each output before the window, as 0 or 1, and is padded by a signal's words.
+    pub fn evaluate<const WORDS: usize>(&self, signals: &mut Signals, states: &[u64]) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(function) = self.function(WORDS) {
+            return self.call::<WORDS>(function, signals, states);
+        }
+        self.interpret::<WORDS>(signals, states);
+    }
+
+    pub fn interpret<const WORDS: usize>(&self, signals: &mut [u64], states: &[u64]) {
+        let (results, signals) = (&self.results, signals.as_chunks_mut::<WORDS>().0);
         for (block, is_loop) in &self.blocks {
             let operations = &self.operations[block.clone()];
-            if !is_loop {
-                pass(operations, signals);
-                continue;
-            }
             // A loop that soon forgets its past is right in all words at once.
-            if (0..WHOLE_SWEEPS).any(|_| !pass(operations, signals)) {
+            if (0..WHOLE_SWEEPS).any(|_| !pass(operations, results, signals, states) || !is_loop) {
                 continue;
             }
             for word in 0..WORDS {
-                for sweeps in (0..).take_while(|_| sweep(operations, word, signals)) {
+                for sweeps in
+                    (0..).take_while(|_| sweep(operations, results, word, signals, states))
+                {
                     debug_assert!(sweeps <= u64::BITS, "each gets one more tick right");
                 }
             }
         }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Program {
+    pub const ONES: usize = 1;
+    /// The ticks in which the last pass over a loop changed an output.
+    pub const CHANGES: usize = 2;
+
+    pub fn function(&self, words: usize) -> Option<&Function> {
+        let compile = || super::native::compile(self, words);
+        self.functions[usize::from(words > 1)].get_or_init(compile).as_ref()
+    }
+
+    fn call<const WORDS: usize>(&self, function: &Function, signals: &mut Signals, states: &[u64]) {
+        if size_of_val(&**signals) < function.bytes {
+            *signals = Signals::new(signals, function.bytes.div_ceil(size_of::<u64>()));
+        }
+        let (signals, words) = (&mut **signals, |signal| WORDS * signal..WORDS * (signal + 1));
+        signals[words(Self::ONES)].fill(u64::MAX);
+        for (entry, &(_, is_loop)) in self.blocks.iter().enumerate() {
+            for sweeps in 0.. {
+                debug_assert!(sweeps <= 64 * WORDS, "each gets one more tick right");
+                function.call(entry, signals, states);
+                if !is_loop || signals[words(Self::CHANGES)] == [0; WORDS] {
+                    break;
+                }
+            }
+        }
+    }
+
+    pub fn output_of(&self, operation: &Operation) -> Option<usize> {
+        (operation.kind != Kind::Gate).then(|| operation.result as usize - self.results.start)
+    }
+
+    /// The signal by which others read it.
+    pub fn read_at(&self, operation: &Operation) -> usize {
+        self.output_of(operation).map_or(operation.result as usize, |it| self.results.end + it)
     }
 }
 
@@ -157,8 +217,10 @@ fn carries(sets: u64, holds: u64, state: u64) -> u64 {
 #[inline(always)]
 fn sweep<const WORDS: usize>(
     operations: &[Operation],
+    results: &Range<usize>,
     word: usize,
     signals: &mut [Signal<WORDS>],
+    states: &[u64],
 ) -> bool {
     let mut changes = 0;
     for operation in operations {
@@ -169,8 +231,10 @@ fn sweep<const WORDS: usize>(
             signals[place][word] = sets;
             continue;
         }
-        let [now, before] = &mut signals[place..place + 2] else { unreachable!("there are two") };
-        let state = if word == 0 { before[0] & 1 } else { now[word - 1] >> 63 };
+        let [now, .., before] = &mut signals[place..=place + results.len()] else {
+            unreachable!("there are two")
+        };
+        let state = if word == 0 { states[place - results.start] } else { now[word - 1] >> 63 };
         let delayed = carries(sets, holds, state);
         changes |= before[word] ^ delayed;
         (now[word], before[word]) = (sets | holds & delayed, delayed);
@@ -180,7 +244,12 @@ fn sweep<const WORDS: usize>(
 
 /// The same for all words at once.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn pass<const WORDS: usize>(operations: &[Operation], signals: &mut [Signal<WORDS>]) -> bool {
+fn pass<const WORDS: usize>(
+    operations: &[Operation],
+    results: &Range<usize>,
+    signals: &mut [Signal<WORDS>],
+    states: &[u64],
+) -> bool {
     let mut changes = [0; WORDS];
     for operation in operations {
         let (place, [a, b, c]) = (operation.result as usize, operation.operands);
@@ -193,9 +262,11 @@ fn pass<const WORDS: usize>(operations: &[Operation], signals: &mut [Signal<WORD
             signals[place] = result;
             continue;
         }
-        let [now, before] = &mut signals[place..place + 2] else { unreachable!("there are two") };
+        let [now, .., before] = &mut signals[place..=place + results.len()] else {
+            unreachable!("there are two")
+        };
+        let mut state = states[place - results.start];
         if operation.kind == Kind::Latch {
-            let mut state = before[0] & 1;
             for word in 0..WORDS {
                 let delayed = carries(result[word], holds[word], state);
                 changes[0] |= std::mem::replace(&mut before[word], delayed) ^ delayed;
@@ -205,7 +276,7 @@ fn pass<const WORDS: usize>(operations: &[Operation], signals: &mut [Signal<WORD
             continue;
         }
         // Each word is shifted up, and takes in the top bit of the one before, or else the state.
-        let mut earlier = [before[0] << 63; WORDS];
+        let mut earlier = [state << 63; WORDS];
         earlier[1..].copy_from_slice(&result[..WORDS - 1]);
         for word in 0..WORDS {
             earlier[word] = result[word] << 1 | earlier[word] >> 63;

@@ -4,11 +4,13 @@
 //! holds 256 periods of the clock, and a datapath is worked out once for all of those.
 
 use std::iter::repeat_n;
+use std::ops::Range;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
 use super::program::Program;
+use super::signals::Signals;
 use crate::engine::Unfit;
 use crate::engine::fast::machine::{Machine, Stepper};
 use crate::engine::fast::method::{Stop, bits};
@@ -18,18 +20,23 @@ use crate::engine::fast::store::Store;
 const LONG: usize = 4;
 const SHORT: usize = 1;
 
+/// A long window costs about as much as four short ones, so it gains only on a run of more steps.
+const CALM: u64 = 3 * 64;
+
 #[derive(Clone)]
 pub struct Window {
     program: Arc<Program>,
     /// So many `words` for each.
-    signals: Vec<u64>,
+    signals: Signals,
+    /// Each output before the window, as 0 or 1, and padding.
+    states: Vec<u64>,
     words: usize,
     /// The steps since a window was last cut short, and between that and the time before.
     calm: [u64; 2],
     /// How many of its steps have passed. With none, it is closed.
     passed: u64,
     /// The outputs a step before those with which it opened.
-    before: Vec<bool>,
+    before: Vec<u64>,
     coils: usize,
     watched: Vec<usize>,
     store: Store,
@@ -44,12 +51,13 @@ impl Window {
         }
         let program = Program::new(machine);
         Ok(Self {
-            signals: vec![0; LONG * program.size],
+            signals: Signals::new(&[], LONG * program.size),
+            states: vec![0; machine.outputs.len() + LONG],
             words: LONG,
             calm: [u64::MAX; 2],
             program: Arc::new(program),
             passed: 0,
-            before: vec![false; machine.outputs.len()],
+            before: vec![0; machine.outputs.len()],
             coils: machine.coils,
             watched: Vec::new(),
             store: Store::new(&machine.ports),
@@ -60,16 +68,21 @@ impl Window {
         self.program.is_mostly_loops()
     }
 
-    /// Drops the steps that have not passed, and gives whether there were any.
+    /// Compiles now what it would when first needed, where the autotuner would take that for its pace.
+    #[cfg(target_arch = "x86_64")]
+    pub fn compile(&self) {
+        for words in [SHORT, LONG] {
+            self.program.function(words);
+        }
+    }
+
+    /// Drops the steps that have not passed, and gives whether there were any. Until two more have
+    /// run, [`Stepper::earlier`] can then go back only one.
+    #[inline]
     pub fn close(&mut self) -> bool {
-        let (passed, words) = (std::mem::take(&mut self.passed), self.words);
+        let passed = std::mem::take(&mut self.passed);
         if let Some(last) = passed.checked_sub(1) {
-            let (word, shift) = (last as usize / 64, last % 64);
-            for (&place, before) in self.program.outputs.iter().zip(&mut self.before) {
-                let both = &mut self.signals[place as usize * words..];
-                *before = both[words + word] >> shift & 1 == 1;
-                both[words] = both[word] >> shift & 1;
-            }
+            take_step(&self.signals[self.results()], self.words, last, &mut self.states);
         }
         let is_cut_short = (1..self.steps()).contains(&passed);
         if is_cut_short {
@@ -78,16 +91,35 @@ impl Window {
         is_cut_short
     }
 
+    fn close_keeping_past(&mut self) {
+        match self.passed {
+            0 => return,
+            1 => self.before.copy_from_slice(&self.states[..self.program.results.len()]),
+            passed => {
+                take_step(&self.signals[self.results()], self.words, passed - 2, &mut self.before)
+            }
+        }
+        self.close();
+    }
+
     fn steps(&self) -> u64 {
         64 * self.words as u64
     }
 
-    /// Chooses the length of the next window. Until it opens, only a signal's lowest bit counts.
+    /// The words of the outputs' results.
+    fn results(&self) -> Range<usize> {
+        self.program.results.start * self.words..self.program.results.end * self.words
+    }
+
+    /// Chooses the length of the next window. Until it opens, only an input's lowest bit counts.
     fn fit(&mut self) {
-        let words = if self.calm.iter().all(|&steps| steps < 64) { SHORT } else { LONG };
+        let words = if self.calm.iter().all(|&steps| steps < CALM) { SHORT } else { LONG };
         if words != self.words {
-            let bits = self.signals.iter().step_by(std::mem::replace(&mut self.words, words));
-            self.signals = bits.flat_map(|it| repeat_n((it & 1).wrapping_neg(), words)).collect();
+            let inputs = &self.signals[..self.results().start];
+            let bits = inputs.iter().step_by(self.words).map(|it| (it & 1).wrapping_neg());
+            let inputs = Vec::from_iter(bits.flat_map(|bits| repeat_n(bits, words)));
+            self.signals[..inputs.len()].copy_from_slice(&inputs);
+            self.words = words;
         }
     }
 
@@ -102,21 +134,19 @@ impl Window {
         let mut done = 0;
         while done < steps {
             if self.passed.is_multiple_of(self.steps()) {
-                self.close();
+                self.close_keeping_past();
                 self.fit();
-                let Self { program, signals, words, .. } = self;
-                let inputs = Program::FIRST_SOURCE * *words..program.first_result * *words;
+                let Self { program, signals, states, words, .. } = self;
+                let inputs = Program::FIRST_SOURCE * *words..program.results.start * *words;
                 lay_out(done, &mut signals[inputs], *words);
                 match *words {
-                    SHORT => program.evaluate::<SHORT>(signals.as_chunks_mut().0),
-                    _ => program.evaluate::<LONG>(signals.as_chunks_mut().0),
+                    SHORT => program.evaluate::<SHORT>(signals, states),
+                    _ => program.evaluate::<LONG>(signals, states),
                 }
             }
-            // A bit for each step of this word after which to stop.
-            let stops = match stop {
-                Stop::Never => 0,
-                Stop::AtChange => self.changes(self.watched.iter().copied()),
-                Stop::WhenSettled => !self.changes(0..self.coils),
+            let stops = match self.words {
+                SHORT => self.stops::<SHORT>(stop),
+                _ => self.stops::<LONG>(stop),
             };
             let until_stop = u64::from((stops >> (self.passed % 64)).trailing_zeros()) + 1;
             let ran = until_stop.min(64 - self.passed % 64).min(steps - done);
@@ -131,27 +161,67 @@ impl Window {
 
     /// What an output was when so many steps of the window had passed.
     fn after(&self, passed: u64, output: usize) -> bool {
-        let place = self.program.outputs[output] as usize;
-        // Before the first step, it is the lowest bit of the delayed signal.
-        let (signal, step) = passed.checked_sub(1).map_or((place + 1, 0), |step| (place, step));
-        self.signals[signal * self.words + step as usize / 64] >> (step % 64) & 1 == 1
+        let Some(step) = passed.checked_sub(1) else { return self.states[output] == 1 };
+        let word = (self.program.results.start + output) * self.words + step as usize / 64;
+        self.signals[word] >> (step % 64) & 1 == 1
     }
 
-    /// A bit for each step in which one of `outputs` changes, in the word that has the next step.
-    fn changes(&self, outputs: impl Iterator<Item = usize>) -> u64 {
-        let word = |place: usize| self.signals[place * self.words + self.passed as usize / 64];
-        let places = outputs.map(|output| self.program.outputs[output] as usize);
-        places.fold(0, |any, place| any | word(place) ^ word(place + 1))
+    /// A bit for each step after which to stop, in the word that has the next step.
+    fn stops<const WORDS: usize>(&self, stop: Stop) -> u64 {
+        let (results, _) = self.signals[self.results()].as_chunks::<WORDS>();
+        let word = self.passed as usize / 64;
+        match stop {
+            Stop::Never => 0,
+            Stop::AtChange => {
+                let changes = |&it: &usize| changes(&results[it], self.states[it], word);
+                self.watched.iter().map(changes).fold(0, |any, changes| any | changes)
+            }
+            Stop::WhenSettled => !any_changes(&results[..self.coils], &self.states, word),
+        }
     }
+}
+
+/// Notes what each output was in one step, as 0 or 1.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn take_step(results: &[u64], words: usize, step: u64, states: &mut [u64]) {
+    let (word, shift) = (step as usize / 64, step % 64);
+    let take = |(state, result): (&mut u64, &u64)| *state = result >> shift & 1;
+    match words {
+        SHORT => states.iter_mut().zip(results).for_each(take),
+        _ => states
+            .iter_mut()
+            .zip(results.as_chunks::<LONG>().0.iter().map(|it| &it[word % LONG]))
+            .for_each(take),
+    }
+}
+
+/// A bit for each step of a word in which an output changes.
+#[inline(always)]
+fn changes<const WORDS: usize>(result: &[u64; WORDS], state: u64, word: usize) -> u64 {
+    let word = word % WORDS;
+    let before = if word == 0 { state } else { result[word - 1] >> 63 };
+    result[word] ^ (result[word] << 1 | before)
+}
+
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn any_changes<const WORDS: usize>(results: &[[u64; WORDS]], states: &[u64], word: usize) -> u64 {
+    let mut any = 0;
+    for (result, &state) in results.iter().zip(states) {
+        any |= changes(result, state, word);
+    }
+    any
 }
 
 impl Stepper for Window {
     fn put(&mut self, variable: usize, on: bool) {
-        self.close();
-        let outputs = &self.program.outputs;
-        let input = || Program::FIRST_SOURCE + variable - outputs.len();
-        let place = outputs.get(variable).map_or_else(input, |&place| place as usize + 1);
-        self.signals[place * self.words..][..self.words].fill(u64::from(on).wrapping_neg());
+        self.close_keeping_past();
+        match variable.checked_sub(self.program.results.len()) {
+            Some(input) => {
+                let first = (Program::FIRST_SOURCE + input) * self.words;
+                self.signals[first..][..self.words].fill(u64::from(on).wrapping_neg());
+            }
+            None => self.states[variable] = u64::from(on),
+        }
     }
 
     fn get(&self, output: usize) -> bool {
@@ -160,8 +230,8 @@ impl Stepper for Window {
 
     fn earlier(&self, steps: usize) -> FixedBitSet {
         match self.passed.checked_sub(steps as u64) {
-            Some(passed) => bits(self.program.outputs.len(), |output| self.after(passed, output)),
-            None => bits(self.before.len(), |output| self.before[output]),
+            Some(passed) => bits(self.before.len(), |output| self.after(passed, output)),
+            None => bits(self.before.len(), |output| self.before[output] == 1),
         }
     }
 
