@@ -111,11 +111,9 @@ impl Probe<'_, '_> {
         let given = value::evaluate(self, value)?;
         let wires = self.wires(target)?;
         path::check_not_ground(self.scope.netlist, &wires.bus, target.place)?;
-        let ones = given.ones_in(&wires.shape, value.place).map_err(|fault| {
+        let levels = levels(&given, &wires, value.place).map_err(|fault| {
             fault.label(target.place, format!("this is {}", path::describe(&wires.shape)))
         })?;
-        let mut levels = vec![false; wires.bus.width() as usize];
-        ones.into_iter().for_each(|bit| levels[bit as usize] = true);
         Ok((wires, levels))
     }
 
@@ -129,6 +127,19 @@ impl Probe<'_, '_> {
     fn select(&self, path: &Path) -> Outcome<Wires> {
         Ok(path::select(self.scope.netlist.top_chip(), path, &[])?)
     }
+}
+
+/// Which of `wires` are 1 while they hold `value`.
+fn levels(value: &Value, wires: &Wires, place: Place) -> Result<Vec<bool>, Fault> {
+    let width = wires.bus.width();
+    // A list of its ones would take a branch on each bit, which is hard to foresee.
+    if let Value::Integer(integer) | Value::Bits(integer, _) = value {
+        value::check_fit(integer, width, place)?;
+        return Ok((0..width).map(|bit| integer.bit(bit.into())).collect());
+    }
+    let mut levels = vec![false; width as usize];
+    value.ones_in(&wires.shape, place)?.into_iter().for_each(|bit| levels[bit as usize] = true);
+    Ok(levels)
 }
 
 /// No power flows through the state of a timed or latching relay, so it cannot be a source.
@@ -190,6 +201,9 @@ impl Context for Probe<'_, '_> {
     }
 
     fn random(&mut self, bits: u32, _: Place) -> Outcome<Integer> {
+        if (1..=u64::BITS).contains(&bits) {
+            return Ok((self.scope.random.next_u64() & u64::MAX >> (u64::BITS - bits)).into());
+        }
         let words = std::iter::repeat_with(|| self.scope.random.next_u64());
         let levels = words.flat_map(|word| (0..64).map(move |bit| word >> bit & 1 == 1));
         Ok(Integer::from_bits(levels.take(bits as usize)))

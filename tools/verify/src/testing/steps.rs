@@ -6,7 +6,7 @@ use relayc_compiler::value::{self, Context, Failure, Integer, Value};
 use relayc_compiler::{Diagnostic, Fault};
 use relayc_runtime::history::{Change, History};
 use relayc_runtime::lasting::{Pace, Stop, Stopped};
-use relayc_runtime::{Bus, Engine, Place, Switches};
+use relayc_runtime::{Bus, Engine, Place, Segment, Switches};
 use relayc_syntax::ast::{Assignment, Block, Expr, ExprKind, For, Step, StepKind, Table};
 
 use super::{Mismatch, Replay, Set};
@@ -35,6 +35,8 @@ pub(super) struct Runner<'a, 'p> {
     /// The wires of the spec or assumption that was broken.
     pub claimed: Option<Vec<(String, Wires)>>,
     switches: Switches,
+    /// Room for the segments that one `set` turns over.
+    turned: Vec<(Segment, bool)>,
 }
 
 pub(super) enum Halt {
@@ -66,6 +68,7 @@ impl<'a, 'p> Runner<'a, 'p> {
             mismatch: None,
             last_set: None,
             switches: Switches::default(),
+            turned: Vec::new(),
         }
     }
 
@@ -142,11 +145,19 @@ impl<'a, 'p> Runner<'a, 'p> {
             replay.sets.push(Set { path: path.to_string(), value, tick });
             (replay.sets.len() <= MOST_SETS).then_some(replay)
         });
+        if let Some(watcher) = &mut self.watcher {
+            bus.iter().zip(&levels).for_each(|(wire, &on)| watcher.set(wire, on));
+        }
+        // They are gathered without a branch on each, which random values would make hard to foresee.
+        self.turned.resize(levels.len(), (Segment::POWER, false));
+        let mut count = 0;
         for (wire, on) in bus.iter().zip(levels) {
-            self.watcher.iter_mut().for_each(|watcher| watcher.set(wire, on));
-            if let Some(segment) = self.switches.set(self.scope.netlist, wire, on) {
-                self.history.change(self.engine.as_mut(), Change::Set(segment, on));
-            }
+            let segment = self.switches.set(self.scope.netlist, wire, on);
+            self.turned[count] = (segment.unwrap_or(Segment::POWER), on);
+            count += usize::from(segment.is_some());
+        }
+        for &(segment, on) in &self.turned[..count] {
+            self.history.change(self.engine.as_mut(), Change::Set(segment, on));
         }
         self.last_set = Some(tick);
         self.pace.wake();
