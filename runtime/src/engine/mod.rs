@@ -48,7 +48,6 @@ mod fast;
 mod guard;
 mod log;
 mod reference;
-mod slow_clocks;
 mod usage;
 mod waits;
 
@@ -79,10 +78,7 @@ impl EngineKind {
         let guarded = |engine| guard::Guarded::around(engine, circuit);
         match self {
             Self::Fast => {
-                let fast = slow_clocks::SlowClocks::around(circuit, inputs, |rest, inputs| {
-                    start_in_turns(rest, inputs, &[])
-                });
-                waits::Skipping::around(guarded(fast), circuit)
+                waits::Skipping::around(guarded(start_in_turns(circuit, inputs, &[])), circuit)
             }
             Self::Reference => guarded(Box::new(reference::Reference::new(circuit))),
         }

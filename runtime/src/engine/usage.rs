@@ -36,6 +36,8 @@ pub enum Unfit {
     Feedback,
     #[error("unfit: there is no clock, or its period is too long")]
     NoClock,
+    #[error("unfit: it is for clocks of two to eight unlike periods")]
+    OneClock,
     #[error("unfit: too little drops out when a clock period is unrolled")]
     NoGain,
     #[error("unfit: a clock period takes too much work to unroll")]

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
-use relayc_runtime::engine::MethodKind::{Leaps, Ticks, Traces};
+use relayc_runtime::engine::MethodKind::{Domains, Leaps, Ticks, Traces};
 use relayc_runtime::engine::StepperKind::{Events, Packed, Sweep, Window};
 use relayc_runtime::engine::{MethodKind, Stop, start_in_turns};
 use relayc_runtime::{Circuit, Engine, EngineKind, Segment};
@@ -18,14 +18,18 @@ use crate::coverage::Coverage;
 use crate::memories::Style;
 use crate::{Random, cases};
 
+fn for_one_clock() -> Vec<MethodKind> {
+    MethodKind::ALL.into_iter().skip(1).filter(|&kind| kind != Domains).collect()
+}
+
 #[test]
 fn small_meshes() {
     let coverage = check(600, |maker| {
         let size = (maker.random.random_range(1..25), maker.random.random_range(0.5..4.0));
         maker.mesh(size.0, size.1);
     });
-    coverage.ran(&MethodKind::ALL[1..]);
-    coverage.took_turns(&MethodKind::ALL);
+    coverage.ran(&for_one_clock());
+    coverage.took_turns(&for_one_clock());
 }
 
 #[test]
@@ -46,7 +50,7 @@ fn clocked_machines() {
         let size = (maker.random.random_range(3..20), maker.random.random_range(0..40));
         maker.machine(size.0, size.1);
     });
-    coverage.ran(&MethodKind::ALL[1..]);
+    coverage.ran(&for_one_clock());
 }
 
 #[test]
@@ -55,7 +59,7 @@ fn datapaths() {
         let size = (maker.random.random_range(5..13), maker.random.random_range(1..5));
         maker.datapath(size.0, size.1);
     });
-    coverage.ran(&MethodKind::ALL[1..]);
+    coverage.ran(&for_one_clock());
 }
 
 #[test]
@@ -156,7 +160,7 @@ fn timed_and_latching_relays() {
         maker.mechanisms(size.0, size.1);
         maker.mesh(6, 1.5);
     });
-    coverage.ran(&MethodKind::ALL[1..]);
+    coverage.ran(&for_one_clock());
 }
 
 #[test]
@@ -170,7 +174,7 @@ fn ground_resistors_and_placed_coils() {
         maker.two_rails(size.0, size.1);
         maker.mechanisms(1, 3);
     });
-    coverage.ran(&MethodKind::ALL[1..]);
+    coverage.ran(&for_one_clock());
     check(6, |maker| maker.two_rails(60, 400)).ran(&[Ticks(Events)]);
 }
 
@@ -210,21 +214,57 @@ fn counters_that_only_inputs_move() {
 
 #[test]
 fn slow_clocks_are_inputs() {
-    for (seed, mut random) in cases(100) {
-        let mut maker = Maker::new(&mut random);
-        maker.ripple_counter(3);
-        let shared = maker.any_signal();
-        for output in [maker.signals(1)[0], shared] {
-            let runs = [false, true, false].map(|high| (high, maker.random.random_range(200..700)));
+    let planned = [Leaps(Events), Leaps(Sweep), Traces];
+    let coverage = check_among(&planned, 100, |maker| {
+        maker.machine(3, 6);
+        for output in [maker.signals(1)[0], maker.any_signal()] {
+            let runs =
+                [false, true, false].map(|high| (high, maker.random.random_range(700..1_500)));
             maker.clock(output, runs);
         }
-        maker.mesh(8, 2.0);
-        let circuit = maker.finish();
-        let inputs = [shared, any_segment(&circuit, &mut random)];
+        let [step, q] = [maker.any_signal(), maker.signals(1)[0]];
+        maker.flip_flop(step, (q, false), q);
+    });
+    coverage.ran(&planned);
+}
+
+#[test]
+fn several_clocks() {
+    let coverage = check_among(&[Domains; 4], 150, |maker| {
+        let count = maker.random.random_range(2..5);
+        maker.domains(count);
+        if maker.random.random_bool(0.2) {
+            maker.mesh(6, 1.5);
+        }
+    });
+    coverage.ran(&[Domains]);
+    coverage.took_turns(&[Domains]);
+}
+
+/// These runs are long enough for the logs to be cut down, and watch registers throughout.
+#[test]
+fn domains_that_nothing_disturbs() {
+    let (mut coverage, turns) = (Coverage::default(), [(Domains, u64::MAX)]);
+    for (seed, mut random) in cases(24) {
+        let mut maker = Maker::new(&mut random);
+        maker.domains(2 + seed as usize % 3);
+        let (circuit, watched) = (maker.finish(), [Segment(1), Segment(7)]);
         let mut engines =
-            [EngineKind::Fast, EngineKind::Reference].map(|it| it.start(&circuit, &inputs));
-        use_alike(&circuit, &inputs, &mut engines, &mut random, &format!("seed {seed}"));
+            [start_in_turns(&circuit, &[], &turns), EngineKind::Reference.start(&circuit, &[])];
+        engines.iter_mut().for_each(|engine| engine.watch(&watched));
+        for _ in 0..200 {
+            let (ticks, reads_all) = (random.random_range(1..600), random.random_bool(0.2));
+            let stop = *[Stop::Never, Stop::AtChange].choose(&mut random).unwrap();
+            let [fast, reference] = engines.each_mut().map(|engine| {
+                let stopped = engine.run_until(ticks, stop);
+                let levels = watched.map(|segment| engine.powered(segment));
+                (stopped, engine.ticks(), levels, reads_all.then(|| engine.coils()))
+            });
+            assert_eq!(fast, reference, "seed {seed}");
+        }
+        coverage.add(&turns, engines[0].as_ref());
     }
+    coverage.ran(&[Domains]);
 }
 
 #[test]
@@ -282,12 +322,12 @@ fn windows_shrink_and_grow_with_the_calm() {
 
 /// Each circuit runs on one method, on all in a random order, or on the engine's own choice.
 fn check(count: u64, make: impl Fn(&mut Maker)) -> Coverage {
-    check_among(&MethodKind::ALL[1..], count, make)
+    check_among(&for_one_clock(), count, make)
 }
 
-/// Only the `compiled` methods get cases to themselves.
+/// Only the `compiled` methods get cases to themselves, and they get more turns.
 fn check_among(compiled: &[MethodKind], count: u64, make: impl Fn(&mut Maker)) -> Coverage {
-    let mut coverage = Coverage::default();
+    let (mut coverage, all) = (Coverage::default(), [&MethodKind::ALL, compiled].concat());
     for (seed, mut random) in cases(count) {
         let mut maker = Maker::new(&mut random);
         make(&mut maker);
@@ -297,7 +337,7 @@ fn check_among(compiled: &[MethodKind], count: u64, make: impl Fn(&mut Maker)) -
             Some(&kind) => vec![(kind, u64::MAX)],
             None if random.random_bool(0.3) => Vec::new(),
             None => (0..8)
-                .map(|_| (*MethodKind::ALL.choose(&mut random).unwrap(), any_length(&mut random)))
+                .map(|_| (*all.choose(&mut random).unwrap(), any_length(&mut random)))
                 .collect(),
         };
         let fast = start_in_turns(&circuit, &inputs, &turns);

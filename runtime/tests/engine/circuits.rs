@@ -179,10 +179,42 @@ impl<'r> Maker<'r> {
 
     /// Layers of random gates, from registers back to them.
     pub fn machine(&mut self, registers: usize, gates: usize) {
-        let clock = self.any_clock(20);
-        let registers = self.signals(registers);
-        let mut known = registers.clone();
-        known.push(self.any_signal());
+        let (clock, registers) = (self.any_clock(20), self.signals(registers));
+        let outside = self.any_signal();
+        self.clocked_logic(clock, &registers, &[outside], gates);
+    }
+
+    /// Such machines on clocks of unlike periods, which read one another's registers, and now and
+    /// then any signal at all. The last clock may be far slower.
+    pub fn domains(&mut self, count: usize) {
+        let banks = Vec::from_iter((0..count).map(|_| self.signals(5)));
+        let mut periods = [11, 13, 17, 19, 23].sample(self.random, count).copied().collect_vec();
+        periods[count - 1] *= [1, 1, 20, 200].choose(self.random).unwrap();
+        for (bank, period) in banks.iter().zip(periods) {
+            let (clock, high) = (self.signals(1)[0], self.random.random_range(2..period / 2));
+            self.clock(clock, [(false, period - high), (true, high)]);
+            let crossings = self.random.random_range(0..4);
+            let mut outside = banks.concat().sample(self.random, crossings).copied().collect_vec();
+            outside.extend(self.random.random_bool(0.2).then(|| self.any_signal()));
+            // A shift register keeps it busy.
+            let noise = self.signals(5);
+            let feedback = self.word(noise[0], [&noise[2..3]; 2], 0b1001_1001)[0];
+            for (&data, &q) in noise[1..].iter().chain([&feedback]).zip(&noise) {
+                self.flip_flop(clock, (data, true), q);
+            }
+            outside.extend(noise);
+            self.clocked_logic(clock, bank, &outside, 10);
+        }
+    }
+
+    fn clocked_logic(
+        &mut self,
+        clock: Segment,
+        registers: &[Segment],
+        outside: &[Segment],
+        gates: usize,
+    ) {
+        let mut known = [registers, outside].concat();
         for _ in 0..gates {
             let count = self.random.random_range(1..4);
             let inputs = known.sample(self.random, count).copied().collect_vec();
@@ -190,7 +222,7 @@ impl<'r> Maker<'r> {
             self.function(&inputs, table, output);
             known.push(output);
         }
-        for register in registers {
+        for &register in registers {
             let data = (*known.choose(self.random).unwrap(), self.random.random());
             self.flip_flop(clock, data, register);
         }

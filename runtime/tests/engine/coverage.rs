@@ -32,7 +32,7 @@ impl Coverage {
     pub fn ran(&self, kinds: &[MethodKind]) {
         for &kind in kinds {
             self.assert_share(kind, "ran", 0.5, |usage| usage.ticks);
-            if let MethodKind::Leaps(_) | MethodKind::Traces = kind {
+            if leaps(kind) {
                 self.assert_share(kind, "leapt", 0.05, |usage| usage.leapt);
             }
         }
@@ -50,8 +50,7 @@ impl Coverage {
     pub fn took_turns(&self, kinds: &[MethodKind]) {
         for &kind in kinds {
             let usages = self.in_turns.iter().filter(|it| it.0 == kind).map(|it| it.1);
-            let leaps = matches!(kind, MethodKind::Leaps(_) | MethodKind::Traces);
-            let ticks: u64 = usages.map(|it| if leaps { it.leapt } else { it.ticks }).sum();
+            let ticks: u64 = usages.map(|it| if leaps(kind) { it.leapt } else { it.ticks }).sum();
             assert!(ticks >= 1_000, "{kind:?} had {ticks} ticks in its turns");
         }
     }
@@ -66,4 +65,8 @@ impl Coverage {
             "{kind:?} {did} {ticks} of {of} ticks: {unfit:?}"
         );
     }
+}
+
+fn leaps(kind: MethodKind) -> bool {
+    matches!(kind, MethodKind::Leaps(_) | MethodKind::Traces | MethodKind::Domains)
 }

@@ -22,8 +22,8 @@ pub fn report(to_first_tick: Duration, running: Duration, engine: &dyn Engine) {
     for (kind, Usage { ticks, leapt, inferred, unfit }) in all {
         let leaps = (ticks > 0 && matches!(kind, MethodKind::Leaps(_)))
             .then(|| format!("{} leapt, {} with memories inferred", share(leapt), share(inferred)));
-        let traces =
-            (ticks > 0 && kind == MethodKind::Traces).then(|| format!("{} leapt", share(leapt)));
+        let traces = (ticks > 0 && matches!(kind, MethodKind::Traces | MethodKind::Domains))
+            .then(|| format!("{} leapt", share(leapt)));
         let notes = leaps.or(traces).into_iter().chain(unfit.map(|why| why.to_string())).join("; ");
         let ran = if ticks > 0 { share(ticks) } else { "-".into() };
         console::say(format!("  {:13} {ran:>6}  {notes}", name(kind)).trim_end());

@@ -65,6 +65,12 @@ pub struct Terms {
     pub pace: f64,
 }
 
+impl Terms {
+    pub fn is_over(&self) -> bool {
+        Instant::now() > self.deadline
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Autotuner {
     /// If there are any, they are taken in turn and nothing is timed.

@@ -9,12 +9,14 @@ use fixedbitset::FixedBitSet;
 
 use super::autotuner::Terms;
 use super::dense::{self, Dense};
+use super::domains::Domains;
 use super::events::Events;
 use super::kind::{MethodKind, StepperKind};
 use super::leaps::{Leaps, Plan, Situation, choose_plan};
 use super::machine::{Machine, Stepper};
 use super::method::{Method, Stop};
 use super::model::LazyModel;
+use super::slow_clocks::{self, SlowClocks};
 use super::ticks::Ticks;
 use super::traces::{self, Traces};
 use super::walker::Walker;
@@ -54,6 +56,19 @@ impl Run {
             method.preset(coil, coils[index]);
         }
     }
+
+    /// Makes a run that is only there to be planned for go on with another method.
+    pub fn hand_to(&mut self, kind: MethodKind, mut method: Box<dyn Method>) {
+        let coils = self.method.coils();
+        self.load(&mut *method, self.ticks, &coils);
+        (self.kind, self.method) = (kind, method);
+    }
+
+    /// Whether each is set, unless the user keeps changing that.
+    pub fn steady_levels(&self, sources: &[Segment]) -> Vec<Option<bool>> {
+        let sources = sources.iter().map(|source| source.index());
+        sources.map(|it| (!self.restless.contains(it)).then(|| self.sources.contains(it))).collect()
+    }
 }
 
 #[derive(Clone, Default)]
@@ -67,6 +82,8 @@ pub struct Builder {
     traced: u32,
     /// The methods that their stepper has refused. They are not tried again.
     refused: [Option<Unfit>; MethodKind::ALL.len()],
+    /// It builds leaps and traces for a circuit that has [slow clocks](slow_clocks).
+    without_slow_clocks: Option<Box<Self>>,
 }
 
 impl Builder {
@@ -87,12 +104,17 @@ impl Builder {
         let model = self.model.get_or_insert_with(compile).clone();
         self.resting[kind.index()] = Some(match kind {
             MethodKind::Flood => unreachable!("it is there from the start"),
+            MethodKind::Leaps(_) | MethodKind::Traces
+                if let Some((clocks, rest)) = slow_clocks::split(run) =>
+            {
+                Box::new(SlowClocks::new(self.for_quick_clocks(kind, run, rest, trial)?, clocks))
+            }
             MethodKind::Ticks(stepper) => {
-                let stepper =
-                    build_stepper(stepper, &model.get().machine).map_err(self.refuse(kind))?;
+                let stepper = stepper.build(&model.get().machine).map_err(self.refuse(kind))?;
                 Box::new(Ticks::new(model.get(), stepper))
             }
             MethodKind::Windows => Box::new(Windows::new(model.get())?),
+            MethodKind::Domains => Box::new(Domains::new(&model, run, trial)?),
             MethodKind::Traces => Box::new(self.traces(&model, run, trial)?),
             MethodKind::Leaps(stepper) => {
                 let walker = self.walker(&model, run);
@@ -102,7 +124,7 @@ impl Builder {
                     &run.method
                 };
                 let plan = self.plan(&model, run, scout.as_ref(), trial.map(|it| it.deadline))?;
-                let leaper = build_stepper(stepper, &plan.machine).map_err(self.refuse(kind))?;
+                let leaper = stepper.build(&plan.machine).map_err(self.refuse(kind))?;
                 Box::new(Leaps::new(&plan, leaper, walker))
             }
         });
@@ -118,6 +140,25 @@ impl Builder {
     pub fn drop_plan(&mut self, kind: MethodKind) {
         kind.kin().for_each(|kind| self.resting[kind.index()] = None);
         self.plan.take_if(|_| kind.is_leaps());
+        self.without_slow_clocks.iter_mut().for_each(|builder| builder.drop_plan(kind));
+    }
+
+    fn for_quick_clocks(
+        &mut self,
+        kind: MethodKind,
+        run: &Run,
+        mut rest: Run,
+        trial: Option<Terms>,
+    ) -> Result<Box<dyn Method>, Unfit> {
+        let has_events = self.has_events(run);
+        let builder = self.without_slow_clocks.get_or_insert_default();
+        if has_events {
+            builder.build(MethodKind::EVENTS, &rest, None)?;
+            let events = builder.resting[MethodKind::EVENTS.index()].clone();
+            rest.hand_to(MethodKind::EVENTS, events.expect("it is built"));
+        }
+        builder.build(kind, &rest, trial)?;
+        Ok(builder.resting[kind.index()].take().expect("it is built"))
     }
 
     fn traces(
@@ -177,27 +218,27 @@ impl Builder {
     ) -> Result<Arc<Plan>, Unfit> {
         self.plan.take_if(|(plan, tried)| plan.is_err() && run.ticks / 2 > *tried);
         let (plan, _) = self.plan.get_or_insert_with(|| {
-            let sources = whole.sources.iter().map(|source| source.index());
-            let set = sources.map(|it| (!run.restless[it]).then(|| run.sources[it])).collect();
-            let (tick, watched) = (run.ticks, &run.watched);
-            let situation = Situation { whole, method, tick, set, watched, deadline };
+            let (tick, set, watched) = (run.ticks, run.steady_levels(&whole.sources), &run.watched);
+            let situation = Situation { whole, method, tick, set, crossings: 0, watched, deadline };
             (choose_plan(&situation).map(Arc::new), tick)
         });
         plan.clone()
     }
 }
 
-fn build_stepper(kind: StepperKind, machine: &Machine) -> Result<Box<dyn Stepper>, Unfit> {
-    match kind {
-        StepperKind::Events => Ok(Box::new(Events::new(machine).ok_or(Unfit::TooLarge)?)),
-        _ if !machine.tangles.is_empty() => Err(Unfit::Tangle),
-        StepperKind::Sweep => {
-            Ok(Box::new(Dense::new(machine, dense::sweep(machine).ok_or(Unfit::TooLarge)?)))
-        }
-        StepperKind::Window => Ok(Box::new(Window::new(machine)?)),
-        StepperKind::Packed if machine.ports.size > 0 => Err(Unfit::InferredMemory),
-        StepperKind::Packed => {
-            Ok(Box::new(Dense::new(machine, dense::packed(machine).ok_or(Unfit::Irregular)?)))
+impl StepperKind {
+    pub(super) fn build(self, machine: &Machine) -> Result<Box<dyn Stepper>, Unfit> {
+        match self {
+            Self::Events => Ok(Box::new(Events::new(machine).ok_or(Unfit::TooLarge)?)),
+            _ if !machine.tangles.is_empty() => Err(Unfit::Tangle),
+            Self::Sweep => {
+                Ok(Box::new(Dense::new(machine, dense::sweep(machine).ok_or(Unfit::TooLarge)?)))
+            }
+            Self::Window => Ok(Box::new(Window::new(machine)?)),
+            Self::Packed if machine.ports.size > 0 => Err(Unfit::InferredMemory),
+            Self::Packed => {
+                Ok(Box::new(Dense::new(machine, dense::packed(machine).ok_or(Unfit::Irregular)?)))
+            }
         }
     }
 }

@@ -27,17 +27,20 @@ pub enum MethodKind {
     Leaps(StepperKind),
     /// Many ticks side by side in a vector.
     Windows,
+    /// Leaps for each of several clocks, over its own period.
+    Domains,
     /// What a stretch of ticks does to the data, for each state of the control.
     Traces,
 }
 
 impl MethodKind {
     /// In the order in which they are tried.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Flood,
         Self::Ticks(Events),
         Self::Ticks(Packed),
         Self::Windows,
+        Self::Domains,
         Self::Leaps(Events),
         Self::Leaps(Packed),
         Self::Leaps(Sweep),
@@ -69,7 +72,7 @@ impl MethodKind {
 
     /// Whether it is built for the state that the run is in, and so may fit at another time.
     pub(super) fn is_planned(self) -> bool {
-        self.is_leaps() || self == Self::Traces
+        self.is_leaps() || matches!(self, Self::Traces | Self::Domains)
     }
 
     /// Itself, and those that share its plan.
@@ -88,7 +91,7 @@ impl MethodKind {
             // Its first windows may take a sweep for every leap.
             Self::Leaps(Window) => 2e-3 + 4e-6 * parts,
             // Most of a large circuit is memory, which is not unrolled.
-            Self::Leaps(_) => 500e-6 + 600e-9 * parts + 1e-6 * parts.min(50e3),
+            Self::Leaps(_) | Self::Domains => 500e-6 + 600e-9 * parts + 1e-6 * parts.min(50e3),
             Self::Traces => 20e-3 + 10e-6 * parts,
         }
     }
@@ -98,7 +101,7 @@ impl MethodKind {
     pub(super) fn overrun(self, incumbent: Self) -> f64 {
         match (self, incumbent) {
             (_, Self::Traces) => 0.25,
-            (Self::Traces, _) if incumbent.is_leaps() => 0.5,
+            (Self::Traces, Self::Leaps(_) | Self::Domains) => 0.5,
             (Self::Traces, _) => 2.0,
             _ => 10.0,
         }
@@ -112,7 +115,7 @@ impl MethodKind {
             Self::Ticks(Packed) => 20e-9 + 2e-12 * parts,
             Self::Windows | Self::Ticks(Window) => 1e-9 + 2e-12 * parts,
             Self::Traces => 4e-9 + 1e-12 * parts,
-            Self::Ticks(Events) | Self::Leaps(_) => 0.0,
+            Self::Ticks(Events) | Self::Leaps(_) | Self::Domains => 0.0,
         }
     }
 

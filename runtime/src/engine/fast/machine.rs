@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::method::{Stop, bits};
 use super::store::{Ports, Read, Store};
+use crate::lists::Lists;
 use crate::logic::{Gate, Graph, Tangle, Term, prune, reader_counts, used};
 
 /// Where a variable of a machine gets its value.
@@ -55,6 +56,33 @@ impl Machine {
 
     pub fn variable_count(&self) -> usize {
         self.outputs.len() + self.inputs
+    }
+
+    /// The gate of each variable, or 0, the constant, for one that nothing reads.
+    pub fn gates_of_variables(&self) -> Vec<u32> {
+        let mut gates = vec![0; self.variable_count()];
+        for gate in 0..self.gates.len() {
+            self.variable(gate).inspect(|&variable| gates[variable] = gate as u32);
+        }
+        gates
+    }
+
+    /// For each gate, the gates that read it and, numbered after those, the outputs.
+    pub fn readers(&self) -> Lists<u32> {
+        let operands = self.gates.iter().map(Gate::operands).chain(self.outputs.chunks(1)).zip(0..);
+        let links = operands.flat_map(|(terms, to)| terms.iter().map(move |it| (it.index(), to)));
+        Lists::new(self.gates.len(), links)
+    }
+
+    /// Whether an output's own contact is among the gates nearest to it.
+    pub fn holds_itself(&self, output: usize) -> bool {
+        const NEAREST: usize = 64;
+        let mut gates = vec![self.outputs[output].index()];
+        for next in 0..NEAREST {
+            let Some(&gate) = gates.get(next) else { break };
+            gates.extend(self.gates[gate].operands().iter().map(|it| it.index()));
+        }
+        gates.into_iter().any(|gate| self.variable(gate) == Some(output))
     }
 
     /// What the steppers count on: all that a gate needs comes before it, and all that it names exists.

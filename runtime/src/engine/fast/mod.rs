@@ -11,6 +11,7 @@
 mod autotuner;
 mod building;
 mod dense;
+mod domains;
 mod events;
 mod flood;
 mod kind;
@@ -21,6 +22,7 @@ mod method;
 mod model;
 #[cfg(target_arch = "x86_64")]
 mod native;
+mod slow_clocks;
 mod sources;
 mod store;
 mod symbolic;

@@ -42,6 +42,12 @@ impl LazyModel {
         Self { circuit: circuit.clone(), sources, inputs, probes, model: OnceLock::new() }
     }
 
+    pub fn of(model: &Arc<Model>) -> Self {
+        let probes = model.outputs.iter().map(|output| output.index()).collect();
+        let (circuit, sources) = (model.circuit.clone(), model.sources.clone());
+        Self { circuit, sources, inputs: FixedBitSet::new(), probes, model: model.clone().into() }
+    }
+
     pub fn get(&self) -> &Arc<Model> {
         self.model.get_or_init(|| Arc::new(Model::new(&self.circuit, &self.inputs, &self.probes)))
     }
@@ -82,6 +88,18 @@ impl Model {
         let (coils, inputs, ports) = (circuit.coils.len(), sources.len(), Ports::default());
         let machine = Machine { gates, outputs, coils, inputs, tangles, ports };
         Self { circuit: circuit.clone(), machine, outputs: wanted, sources, output_of }
+    }
+
+    /// Of a `machine` that was made in another way. `circuit` need only have its clocks and coils.
+    pub fn of_machine(
+        circuit: Circuit,
+        machine: Machine,
+        outputs: Vec<Segment>,
+        sources: Vec<Segment>,
+    ) -> Self {
+        let mut output_of = vec![NO_OUTPUT; circuit.segment_count as usize];
+        (0..).zip(&outputs).for_each(|(place, output)| output_of[output.index()] = place);
+        Self { circuit: Arc::new(circuit), machine, outputs, sources, output_of }
     }
 
     /// The place of `segment` among the outputs.

@@ -23,9 +23,7 @@ const MOST_WORK: usize = 20_000_000;
 
 pub struct Symbolic<'a> {
     pub model: &'a Model,
-    /// For each gate, the gates that read it and, numbered after those, the outputs.
     readers: Lists<u32>,
-    /// 0, the constant, for one that nothing reads.
     gate_of_variable: Vec<u32>,
     /// Where new formulas go.
     pub graph: Option<Graph<Origin>>,
@@ -48,19 +46,10 @@ pub struct Symbolic<'a> {
 impl<'a> Symbolic<'a> {
     pub fn new(model: &'a Model) -> Self {
         let machine = &model.machine;
-        let operands = machine.gates.iter().map(Gate::operands).chain(machine.outputs.chunks(1));
-        let links = operands.zip(0..);
-        let links = links.flat_map(|(terms, to)| terms.iter().map(move |it| (it.index(), to)));
-        let mut gate_of_variable = vec![0; machine.variable_count()];
-        for gate in 0..machine.gates.len() {
-            if let Some(variable) = machine.variable(gate) {
-                gate_of_variable[variable] = gate as u32;
-            }
-        }
         Self {
             model,
-            readers: Lists::new(machine.gates.len(), links),
-            gate_of_variable,
+            readers: machine.readers(),
+            gate_of_variable: machine.gates_of_variables(),
             graph: None,
             variables: Vec::new(),
             gates: vec![Term::FALSE; machine.gates.len()],
@@ -105,6 +94,13 @@ impl<'a> Symbolic<'a> {
         self.variables[output] = term;
         self.changed.push(output);
         self.stale.insert(self.gates.len() + output);
+    }
+
+    /// Says whether a source is set, from the next tick on.
+    pub fn set(&mut self, source: usize, term: Term) {
+        let variable = self.model.outputs.len() + source;
+        self.variables[variable] = term;
+        self.changed.push(variable);
     }
 
     /// Gives an output that has just changed another formula of the same value, or X. It keeps that until

@@ -24,7 +24,7 @@
 //! # What it assumes
 //!
 //! That the assumed coils have their values at the start of the first leap, and that the inputs
-//! which the plan takes as constant are so. [`Leaps::take_off`] checks both. Any change from
+//! which the plan takes as constant are so. [`Plan::take_off`] checks both. Any change from
 //! outside makes it land, and check again.
 //!
 //! # Why it is exact
@@ -55,17 +55,14 @@ use super::machine::Stepper;
 use super::method::{Method, Stop};
 use crate::Segment;
 use crate::engine::Usage;
-use plan::ticks_until;
-pub use plan::{Plan, Situation};
-pub use planner::choose_plan;
+pub use plan::{Plan, Refusal, Situation};
+pub use planner::{choose_domain_plan, choose_plan};
+pub use rhythm::short_period;
 
 /// After a change from outside, so many periods go tick by tick, in case another follows.
 const CALM_PERIODS: u64 = 4;
 /// One that comes so many times as long after the last is taken to come alone.
 const RARE: u64 = 4;
-
-/// After a plan's assumptions have failed, they are checked again when so many periods have gone.
-const STALE_PERIODS: u64 = 256;
 
 #[derive(Clone)]
 pub struct Leaps {
@@ -119,15 +116,10 @@ impl Leaps {
     /// Brings the walker up to date.
     fn walker(&mut self) -> &mut dyn Method {
         let Self { plan, leaper, walker, .. } = self;
-        // After one period from the live coils, all the others are right as well.
         if let Some(start) = self.leaper_tick.and_then(|tick| tick.checked_sub(2 * plan.period))
             && start.saturating_sub(self.walker_tick) > plan.memories.hand_over_ticks()
         {
-            let earlier = leaper.earlier(2);
-            let live = plan.live.iter().enumerate().map(|(index, &it)| (it, earlier[index]));
-            let state = live.chain(plan.assumed.iter().copied());
-            walker.seek(start);
-            plan.memories.write(walker.as_mut(), state, &leaper.store().two_steps_ago());
+            plan.rewind(leaper.as_ref(), walker.as_mut(), start);
             self.skipped += start - std::mem::replace(&mut self.walker_tick, start);
         }
         if self.walker_tick < self.tick {
@@ -168,31 +160,13 @@ impl Leaps {
         debug_assert!(
             self.tick == self.walker_tick && self.tick % self.plan.period == self.plan.phase
         );
-        let Self { plan, leaper, walker, set, .. } = self;
-        let is_at_rest = plan.resting.is_clear()
-            || plan.resting.is_disjoint(&(&walker.coils() ^ &walker.earlier_coils()));
-        let Some(added) = plan.memories.read_relays(walker.as_mut()).filter(|_| is_at_rest) else {
-            self.calm_from = self.tick + 1;
-            return;
-        };
-        let mut value = |segment| {
-            added.get(&segment).copied().or_else(|| walker.powered(segment)) == Some(true)
-        };
-        if plan.assumed.iter().any(|&(segment, on)| value(segment) != on)
-            || plan.sources.iter().zip(&*set).any(|(&(_, assumed), on)| assumed == Some(!on))
-        {
-            self.is_stale = true;
-            self.calm_from = self.tick.saturating_add(STALE_PERIODS * plan.period);
-            return;
+        match self.plan.take_off(self.walker.as_mut(), self.leaper.as_mut(), &self.set) {
+            Ok(()) => (self.leaper_tick, self.is_stale) = (Some(self.tick), false),
+            Err(refusal) => {
+                self.is_stale |= matches!(refusal, Refusal::Stale);
+                self.calm_from = self.plan.retry(self.tick, &refusal);
+            }
         }
-        for (output, &segment) in plan.live.iter().enumerate() {
-            leaper.put(output, value(segment));
-        }
-        for (input, &on) in set.iter().enumerate() {
-            leaper.put(plan.machine.outputs.len() + input, on);
-        }
-        plan.memories.read_cells(walker.as_mut(), leaper.numbers());
-        (self.leaper_tick, self.is_stale) = (Some(self.tick), false);
     }
 
     /// Runs towards `end` tick by tick, and gives whether it had to stop.
@@ -231,9 +205,7 @@ impl Leaps {
 impl Method for Leaps {
     fn seek(&mut self, tick: u64) {
         (self.tick, self.walker_tick, self.leaper_tick) = (tick, tick, None);
-        // Only coils are handed over, so the other outputs are not right until a tick has run.
-        let ready = self.plan.seen_from.min(tick.saturating_add(self.plan.period)).max(tick + 1);
-        (self.sought, self.calm_from, self.skipped) = (tick, ready, 0);
+        (self.sought, self.calm_from, self.skipped) = (tick, self.plan.ready(tick), 0);
         self.upset = tick;
         self.walker.seek(tick);
     }
@@ -268,8 +240,7 @@ impl Method for Leaps {
             let stopped = if let Some(ahead) = self.leaper_tick {
                 self.leap(ahead, end, stop)
             } else {
-                let calm = self.calm_from.clamp(self.tick, end);
-                let ready = calm + ticks_until(calm, self.plan.period, self.plan.phase);
+                let ready = self.plan.next_start(self.calm_from.clamp(self.tick, end));
                 if ready == self.tick {
                     self.take_off();
                     continue;

@@ -1,5 +1,6 @@
 //! What a leap is, and what it is made for.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -7,10 +8,13 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use crate::Segment;
-use crate::engine::fast::machine::Machine;
+use crate::engine::fast::machine::{Machine, Stepper};
 use crate::engine::fast::memories::Memories;
 use crate::engine::fast::method::Method;
 use crate::engine::fast::model::LazyModel;
+
+/// After a plan's assumptions have failed, they are checked again when so many periods have gone.
+const STALE_PERIODS: u64 = 256;
 
 pub struct Plan {
     pub period: u64,
@@ -19,11 +23,13 @@ pub struct Plan {
     /// What it assumes was seen from this tick on, and may not be so earlier, as just after power-on.
     pub seen_from: u64,
     /// Its outputs are the `live` segments, then the alarm, then those that the timelines and its
-    /// writes name. Its inputs say whether each source is set.
+    /// writes name. Its inputs say whether each source is set, and then give the `samples`.
     pub machine: Machine,
     pub memories: Arc<Memories>,
     /// In rising order, each with whether it is set, if the leap counts on that.
     pub sources: Vec<(Segment, Option<bool>)>,
+    /// The [crossings](Situation::crossings) that it reads: the tick of the leap, and the source.
+    pub samples: Vec<(u64, usize)>,
     /// The segments that are proved to be the same after a leap, if they are so before it.
     pub assumed: Vec<(Segment, bool)>,
     /// The coils that it counts on being [at rest](super::resting).
@@ -43,12 +49,26 @@ pub struct Situation<'a> {
     pub tick: u64,
     /// Whether each source is set, unless the user keeps changing that.
     pub set: Vec<Option<bool>>,
+    /// The last so many sources are coils of other clocks, which may change in any tick of a leap.
+    pub crossings: usize,
     pub watched: &'a [Segment],
     /// Planning is given up at this time.
     pub deadline: Option<Instant>,
 }
 
+/// Why leaps cannot start from a state.
+pub enum Refusal {
+    /// Something has yet to come to rest.
+    Early,
+    /// What the plan assumes is not so.
+    Stale,
+}
+
 impl Situation<'_> {
+    pub fn crossing_sources(&self) -> Range<usize> {
+        self.set.len() - self.crossings..self.set.len()
+    }
+
     /// Whether the whole circuit has it, and not just the one with ports in place of its memories.
     pub fn is_real(&self, segment: Segment) -> bool {
         segment.0 < self.whole.circuit.segment_count
@@ -83,6 +103,70 @@ impl Plan {
     /// alone lets the stepper run on through all other leaps.
     pub fn alarm(&self) -> usize {
         self.live.len()
+    }
+
+    /// The last tick of a leap in which it reads a crossing.
+    pub fn lookahead(&self) -> u64 {
+        self.samples.iter().map(|&(tick, _)| tick).max().unwrap_or(0)
+    }
+
+    /// Hands the state from `walker`, which stands at the phase, to `leaper`, if it is as assumed.
+    /// `set` says whether each source is.
+    pub fn take_off(
+        &self,
+        walker: &mut dyn Method,
+        leaper: &mut dyn Stepper,
+        set: &[bool],
+    ) -> Result<(), Refusal> {
+        let is_at_rest = self.resting.is_clear()
+            || self.resting.is_disjoint(&(&walker.coils() ^ &walker.earlier_coils()));
+        let added =
+            self.memories.read_relays(walker).filter(|_| is_at_rest).ok_or(Refusal::Early)?;
+        let mut value = |segment| {
+            added.get(&segment).copied().or_else(|| walker.powered(segment)) == Some(true)
+        };
+        if self.assumed.iter().any(|&(segment, on)| value(segment) != on)
+            || self.sources.iter().zip(set).any(|(&(_, assumed), on)| assumed == Some(!on))
+        {
+            return Err(Refusal::Stale);
+        }
+        for (output, &segment) in self.live.iter().enumerate() {
+            leaper.put(output, value(segment));
+        }
+        for (input, &on) in set.iter().enumerate() {
+            leaper.put(self.machine.outputs.len() + input, on);
+        }
+        self.memories.read_cells(walker, leaper.numbers());
+        Ok(())
+    }
+
+    /// Gives `walker` the live and the assumed coils of two leaps ago, which was at `tick`. After
+    /// one period from those, all its other coils are right as well.
+    pub fn rewind(&self, leaper: &dyn Stepper, walker: &mut dyn Method, tick: u64) {
+        let earlier = leaper.earlier(2);
+        let live = self.live.iter().enumerate().map(|(index, &it)| (it, earlier[index]));
+        walker.seek(tick);
+        let state = live.chain(self.assumed.iter().copied());
+        self.memories.write(walker, state, &leaper.store().two_steps_ago());
+    }
+
+    /// When to try again to take off, after a refusal in `tick`.
+    pub fn retry(&self, tick: u64, refusal: &Refusal) -> u64 {
+        tick.saturating_add(match refusal {
+            Refusal::Early => 1,
+            Refusal::Stale => STALE_PERIODS * self.period,
+        })
+    }
+
+    /// The first tick from `tick` on with which a leap can start.
+    pub fn next_start(&self, tick: u64) -> u64 {
+        tick.saturating_add(ticks_until(tick, self.period, self.phase))
+    }
+
+    /// That in which to take off at the earliest, after a hand-over in `tick`. Only coils are handed
+    /// over, so the other outputs are not right until a tick has run.
+    pub fn ready(&self, tick: u64) -> u64 {
+        self.seen_from.min(tick.saturating_add(self.period)).max(tick.saturating_add(1))
     }
 }
 

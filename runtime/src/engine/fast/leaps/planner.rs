@@ -2,12 +2,14 @@
 //!
 //! Every plan is exact, so all of this is heuristic. It unrolls a few, and keeps the smallest.
 
+use std::iter::once;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
+use itertools::Itertools;
 
 use super::plan::{Plan, Situation};
-use super::rhythm::{Rhythm, rhythms};
+use super::rhythm::{Rhythm, edges, rhythms};
 use super::unrolling::unroll;
 use crate::Segment;
 use crate::engine::fast::memories::Memories;
@@ -20,6 +22,9 @@ const MOST_GATES: usize = 500_000;
 /// Of the size of its ticks taken one by one. A leap that is larger gains nothing.
 const LARGEST_SHARE: f64 = 0.4;
 
+/// The domain of a slower clock is mostly at rest, which costs nothing tick by tick.
+const LONGEST_IN_A_DOMAIN: u64 = 2_048;
+
 /// The ticks from a clock's edge until a register that is loaded by a strobe has changed.
 const REGISTER_DELAY: u64 = 3;
 
@@ -29,6 +34,38 @@ pub fn choose_plan(situation: &Situation) -> Result<Plan, Unfit> {
     let plan = with_memories(situation).map_or_else(whole, Ok);
     // One that was chosen in haste would be kept for ever.
     if situation.is_late() { Err(Unfit::OutOfTime) } else { plan }
+}
+
+/// One in which no watched segment changes until the leap has read its last crossing.
+///
+/// A flip-flop reads just before its edge, and changes just after. So a leap will do that starts
+/// far enough ahead of the edge for a crossing to get through the logic before the flip-flop.
+pub fn choose_domain_plan(situation: &Situation) -> Option<Plan> {
+    let (model, memories) = (situation.whole.get(), Arc::default());
+    let (period, gates) = (clock_period(&model.circuit), model.machine.gates.len());
+    if period > LONGEST_IN_A_DOMAIN || gates > MOST_GATES {
+        return None;
+    }
+    let (mut symbolic, tick_size) = (Symbolic::new(model), gates + model.outputs.len());
+    let (mut to_beat, mut best) = ((LARGEST_SHARE * (tick_size as u64 * period) as f64) as _, None);
+    let rises = |&tick: &u64| model.circuit.clocks.iter().any(|it| it.pattern.is_high(tick));
+    for edge in edges(&model.circuit, period).into_iter().sorted_by_key(|it| !rises(it)) {
+        let leads = (0..).map(|power| (1 << power) - 1).take_while(|&lead| lead < period);
+        let phases = once(edge + REGISTER_DELAY).chain(leads.map(|lead| edge + period - lead));
+        let mut plans = phases
+            .map_while(|phase| unroll(situation, &memories, &mut symbolic, period, phase % period));
+        let plan = plans.find(|plan| {
+            let mut changes = plan.timelines.values().filter_map(|timeline| timeline.get(1));
+            changes.all(|&(tick, _)| tick > plan.lookahead())
+        });
+        if let Some(plan) = plan.filter(|plan| plan.size() < to_beat) {
+            (to_beat, best) = (plan.size(), Some(plan));
+            if to_beat <= tick_size {
+                break;
+            }
+        }
+    }
+    best
 }
 
 fn with_memories(situation: &Situation) -> Option<Plan> {

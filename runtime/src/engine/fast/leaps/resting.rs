@@ -29,7 +29,8 @@ pub fn resting(situation: &Situation, symbolic: &Symbolic) -> Resting {
     let clocks =
         model.circuit.clocks.iter().filter_map(|it| Some(first_input + model.source(it.output)?));
     let ports = (0..first_input).filter(|&it| !situation.is_real(model.outputs[it]));
-    let mut busy = Vec::from_iter(clocks.chain(ports));
+    let crossings = situation.crossing_sources().map(|source| first_input + source);
+    let mut busy = Vec::from_iter(clocks.chain(ports).chain(crossings));
     let calm = |busy: &[usize]| {
         let mut moving = symbolic.outputs_behind(busy.iter().copied());
         moving.extend(busy.iter().copied().filter(|&it| it < first_input));

@@ -10,6 +10,7 @@ use num_integer::Integer;
 
 use super::accesses::Accesses;
 use super::plan::Situation;
+use crate::Circuit;
 use crate::engine::clock_period;
 use crate::engine::fast::machine::Origin;
 use crate::engine::fast::memories::Memories;
@@ -29,18 +30,27 @@ pub struct Rhythm {
     pub phases: Vec<u64>,
 }
 
+/// The joint period of the clocks, unless it is too long, or much longer than any one's.
+pub fn short_period(circuit: &Circuit) -> Option<u64> {
+    let longest = circuit.clocks.iter().map(|it| it.pattern.period()).max().unwrap_or(1);
+    let most = longest.saturating_mul(4).clamp(LONGEST_OBSERVED as u64, LONGEST);
+    Some(clock_period(circuit)).filter(|&period| period <= most)
+}
+
+/// The first few ticks of their `period` in which clocks turn over.
+pub fn edges(circuit: &Circuit, period: u64) -> Vec<u64> {
+    let edges = circuit.clocks.iter().flat_map(|clock| {
+        let is_high = |tick| clock.pattern.is_high(tick);
+        (0..period).filter(move |&tick| is_high(tick) != is_high(tick + period - 1)).take(2)
+    });
+    edges.unique().take(MOST_PHASES).collect()
+}
+
 /// That of the clocks, and a slower one if relays keep it.
 pub fn rhythms(symbolic: &mut Symbolic, memories: &Memories, situation: &Situation) -> Vec<Rhythm> {
-    let model = symbolic.model;
-    let clocked = clock_period(&model.circuit);
-    if clocked > LONGEST {
-        return Vec::new();
-    }
-    let edges = model.circuit.clocks.iter().flat_map(|clock| {
-        let is_high = |tick| clock.pattern.is_high(tick);
-        (0..clocked).filter(move |&tick| is_high(tick) != is_high(tick + clocked - 1)).take(2)
-    });
-    let phases = edges.unique().take(MOST_PHASES).collect_vec();
+    let circuit = &symbolic.model.circuit;
+    let Some(clocked) = short_period(circuit) else { return Vec::new() };
+    let phases = edges(circuit, clocked);
     let of_clocks = (!phases.is_empty()).then_some(Rhythm { period: clocked, phases });
     let has_room = clocked as usize <= LONGEST_OBSERVED / 2;
     let slower = has_room.then(|| observe(symbolic, memories, situation, clocked));

@@ -45,7 +45,14 @@ pub fn unroll(
     let mut timelines: FxHashMap<_, _> = watched.map(|it| (it, vec![(0, variables[it])])).collect();
     let mut accesses = Accesses::new(memories);
     symbolic.start(phase, variables, Some(graph));
+    let mut samples = Vec::new();
     for tick in 1..=period {
+        for source in situation.crossing_sources() {
+            let input = Origin::Input((model.sources.len() + samples.len()) as u32);
+            let sample = symbolic.add(Gate::Variable(input));
+            symbolic.set(source, sample);
+            samples.push((tick - 1, source));
+        }
         accesses.tick(symbolic);
         for &output in &symbolic.changed {
             if let Some(timeline) = timelines.get_mut(&output) {
@@ -68,13 +75,14 @@ pub fn unroll(
         gates: graph.into_gates(),
         outputs: symbolic.variables()[..outputs].iter().chain(&shown).copied().collect(),
         coils: 0,
-        inputs: model.sources.len(),
+        inputs: model.sources.len() + samples.len(),
         tangles: Vec::new(),
         ports: Ports { size: memories.size, reads, ..Ports::default() },
     };
     // The walker needs these to tell which words are busy, even where the leap does not.
     let added = memories.selectors().filter_map(|relay| model.output(relay));
     let live = keep_live(&mut machine, outputs, added.filter(|&it| !start[it].is_constant()));
+    let samples = keep_samples(&mut machine, &samples);
 
     let number = |term: &Term| live.len() + shown.get_index_of(term).expect("it was added");
     let numbers = |terms: &[Term]| terms.iter().map(|term| number(term) as u32).collect();
@@ -92,6 +100,7 @@ pub fn unroll(
         period,
         phase,
         resting,
+        samples,
         seen_from: situation.tick.saturating_add(period),
         memories: memories.clone(),
         sources: model.sources.iter().copied().zip(situation.set.iter().copied()).collect(),
@@ -115,6 +124,21 @@ fn alarm(
         graph.or(any, change)
     });
     graph.xor(alarm, any_change)
+}
+
+/// Of the `samples`, which are the last inputs, keeps and gives those that are read.
+fn keep_samples(machine: &mut Machine, samples: &[(u64, usize)]) -> Vec<(u64, usize)> {
+    let (first, mut kept) = (machine.inputs - samples.len(), Vec::new());
+    for gate in &mut machine.gates {
+        if let Gate::Variable(Origin::Input(input)) = gate
+            && let Some(sample) = (*input as usize).checked_sub(first)
+        {
+            *input = (first + kept.len()) as u32;
+            kept.push(samples[sample]);
+        }
+    }
+    machine.inputs = first + kept.len();
+    kept
 }
 
 /// Of the first so many `outputs`, keeps and gives those that are read or `wanted`. What counts is

@@ -50,7 +50,7 @@ pub fn find_data(model: &Model, start: &[Term], situation: &Situation) -> (Fixed
         FixedBitSet::from_iter((0..coils).filter(|&it| is_one(it)))
     };
     let (latches, moved) =
-        (those(&|it| holds_itself(model, it)), those(&|it| habits[it].moves > 0));
+        (those(&|it| model.machine.holds_itself(it)), those(&|it| habits[it].moves > 0));
 
     let known = moved.ones().filter(|&it| habits[it].moves > 1 && moves[it] >= FEWEST_MOVES);
     let (chosen, pulse) = choose(&sample, known.map(|it| (habits[it].pulse, it)), &moves);
@@ -204,16 +204,4 @@ fn two_way_gates(model: &Model, latches: &FixedBitSet) -> FixedBitSet {
         .filter(|it| it.1 as u64 >= WIDE)
         .filter_map(|it| model.output(it.0))
         .collect()
-}
-
-/// Whether a coil's own contact is among the gates nearest to it.
-fn holds_itself(model: &Model, coil: usize) -> bool {
-    const NEAREST: usize = 64;
-    let machine = &model.machine;
-    let mut gates = vec![machine.outputs[coil].index()];
-    for next in 0..NEAREST {
-        let Some(&gate) = gates.get(next) else { break };
-        gates.extend(machine.gates[gate].operands().iter().map(|it| it.index()));
-    }
-    gates.into_iter().any(|gate| machine.variable(gate) == Some(coil))
 }

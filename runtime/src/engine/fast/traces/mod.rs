@@ -36,19 +36,18 @@ mod recorder;
 mod sample;
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use fixedbitset::FixedBitSet;
 
 use super::autotuner::Terms;
+use super::leaps::short_period;
 use super::method::{Method, Stop, bits};
 use super::model::Model;
 use crate::Segment;
-use crate::engine::{Unfit, Usage, clock_period};
+use crate::engine::{Unfit, Usage};
 use crate::logic::Term;
 use forest::{Forest, Memory, Root, ZERO};
 
-const LONGEST_PERIOD: u64 = 1 << 16;
 pub const MOST_PARTS: u64 = 200_000;
 /// After a change from outside, so many ticks are walked, in case another follows.
 const CALM_TICKS: u64 = 64;
@@ -62,6 +61,8 @@ const USUAL_OPERATIONS: usize = 250;
 /// It gives up when it has made so many recordings more than its ticks have paid for. Each failure
 /// doubles that.
 const MOST_UNPAID: u64 = 600;
+/// The same outside a trial, where no deadline bounds the recording.
+const MOST_UNPAID_UNTIMED: u64 = 30;
 /// Twice the seconds that it takes if the data moves one contact: a lesser gain is not worth recording.
 const CONTACT: f64 = 8e-9;
 const MOST_OPERATIONS: usize = 1 << 23;
@@ -73,7 +74,7 @@ pub struct Plan {
     /// Among the machine's variables. The others are the control.
     data: FixedBitSet,
     watched: FixedBitSet,
-    failures: Failures,
+    most_unpaid: u64,
 }
 
 #[derive(Clone)]
@@ -147,12 +148,13 @@ impl Traces {
         mut walker: Box<dyn Method>,
         situation: &Situation,
     ) -> Result<Self, Unfit> {
-        let (machine, period) = (&model.machine, clock_period(&model.circuit));
+        let (machine, period) =
+            (&model.machine, short_period(&model.circuit).ok_or(Unfit::SlowClock)?);
         if !machine.tangles.is_empty() {
             return Err(Unfit::Tangle);
         } else if machine.variable_count() > usize::from(ZERO) / 2 {
             return Err(Unfit::TooLarge);
-        } else if period > LONGEST_PERIOD || situation.tick > u64::MAX / 2 {
+        } else if situation.tick > u64::MAX / 2 {
             return Err(Unfit::SlowClock);
         } else if situation
             .trial
@@ -181,7 +183,10 @@ impl Traces {
                 period,
                 data,
                 watched,
-                failures: situation.failures,
+                most_unpaid: match situation.trial {
+                    Some(_) => MOST_UNPAID << situation.failures.too_many,
+                    None => MOST_UNPAID_UNTIMED,
+                },
             }),
             forest: Arc::default(),
             memory,
@@ -195,7 +200,7 @@ impl Traces {
             debt: 0,
             is_watch_planned: true,
         };
-        match situation.trial.map_or(Ok(()), |trial| traces.warm_up(trial.deadline)) {
+        match situation.trial.map_or(Ok(()), |trial| traces.warm_up(trial)) {
             // The start of a program says little of the rest, and it has now run on for a while.
             Err(Unfit::NoControl)
                 if situation.failures.too_many + situation.failures.too_long < 2 =>
@@ -214,7 +219,7 @@ impl Traces {
     }
 
     /// Runs ahead until new traces are rare, so that a trial shows its real pace.
-    fn warm_up(&mut self, deadline: Instant) -> Result<(), Unfit> {
+    fn warm_up(&mut self, trial: Terms) -> Result<(), Unfit> {
         const CALM_STRETCHES: u32 = 4;
         let mut calm = 0;
         while calm < CALM_STRETCHES {
@@ -223,7 +228,7 @@ impl Traces {
             calm = if self.forest.nodes.len() == nodes { calm + 1 } else { 0 };
             if self.is_stale() {
                 return Err(Unfit::NoControl);
-            } else if Instant::now() > deadline {
+            } else if trial.is_over() {
                 return Err(Unfit::OutOfTime);
             }
         }
@@ -372,7 +377,7 @@ impl Method for Traces {
     }
 
     fn is_stale(&self) -> bool {
-        self.debt > (MOST_UNPAID * TICKS_A_RECORDING) << self.plan.failures.too_many
+        self.debt > self.plan.most_unpaid * TICKS_A_RECORDING
             || self.forest.operations.len() > MOST_OPERATIONS
     }
 

@@ -1,0 +1,214 @@
+//! One clock's part of the circuit, which leaps where it has a plan, and else walks tick by tick.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::border::{Border, Tap};
+use crate::Segment;
+use crate::engine::Unfit;
+use crate::engine::fast::kind::StepperKind;
+use crate::engine::fast::leaps::{Plan, Refusal};
+use crate::engine::fast::machine::Stepper;
+use crate::engine::fast::method::{Method, Stop};
+use crate::engine::fast::model::Model;
+use crate::engine::fast::ticks::Ticks;
+
+#[derive(Clone)]
+pub struct Domain {
+    pub model: Arc<Model>,
+    /// For each of the model's last sources: the domain that it comes from, and its wire there.
+    pub crossings: Vec<(usize, usize)>,
+    /// The segments on its border: those that other domains read, and then those that are watched.
+    pub wires: Vec<Segment>,
+    /// Its next step needs the other borders up to this tick, and its own is complete up to there.
+    pub due: u64,
+    /// The first tick of that step.
+    tick: u64,
+    walker: Ticks,
+    walker_taps: Vec<Tap>,
+    walker_tick: u64,
+    pub leaper: Option<Leaper>,
+    is_leaping: bool,
+    /// It does not take off before this tick.
+    calm_from: u64,
+    /// Whether each source is set.
+    set: Vec<bool>,
+    /// How many ticks the walker has been spared since the last seek.
+    skipped: u64,
+    pub is_stale: bool,
+}
+
+#[derive(Clone)]
+pub struct Leaper {
+    pub plan: Arc<Plan>,
+    pub stepper: Box<dyn Stepper>,
+    lookahead: u64,
+    /// Each with the tick of the leap in which it is read.
+    taps: Vec<(u64, Tap)>,
+    /// In the order of their ticks: from which tick of a leap on a wire is which output. `None` if a
+    /// wire has no timeline.
+    timeline: Option<Vec<(u64, usize, usize)>>,
+}
+
+impl Domain {
+    pub fn new(model: Model, crossings: Vec<(usize, usize)>) -> Result<Self, Unfit> {
+        let (model, first) =
+            (Arc::new(model), |model: &Model| model.sources.len() - crossings.len());
+        let names = crossings.iter().zip(first(&model)..);
+        let names = names.map(|(&(domain, wire), source)| (domain, (wire, source)));
+        let taps = names.into_group_map().into_iter().map(|(domain, it)| Tap::new(domain, it));
+        Ok(Self {
+            walker: Ticks::new(&model, StepperKind::Events.build(&model.machine)?),
+            walker_taps: taps.collect(),
+            set: vec![false; model.sources.len()],
+            model,
+            crossings,
+            wires: Vec::new(),
+            due: 0,
+            tick: 0,
+            walker_tick: 0,
+            leaper: None,
+            is_leaping: false,
+            calm_from: 0,
+            skipped: 0,
+            is_stale: false,
+        })
+    }
+
+    pub fn adopt(&mut self, plan: Plan, mut stepper: Box<dyn Stepper>) {
+        let first_crossing = self.model.sources.len() - self.crossings.len();
+        let inputs = plan.machine.outputs.len() + self.model.sources.len()..;
+        let names = plan.samples.iter().zip(inputs).map(|(&(tick, source), input)| {
+            let (domain, wire) = self.crossings[source - first_crossing];
+            ((tick, domain), (wire, input))
+        });
+        let taps = names.into_group_map().into_iter();
+        let taps = taps.map(|((tick, domain), names)| (tick, Tap::new(domain, names))).collect();
+        stepper.watch(&[plan.alarm()]);
+        let (lookahead, plan) = (plan.lookahead(), Arc::new(plan));
+        self.leaper = Some(Leaper { plan, stepper, lookahead, taps, timeline: None });
+    }
+
+    /// Whether it has to wait for that `domain`.
+    pub fn reads(&self, domain: usize) -> bool {
+        self.walker_taps.iter().any(|tap| tap.domain == domain)
+    }
+
+    pub fn seek(&mut self, tick: u64) {
+        (self.due, self.tick, self.walker_tick) = (tick, tick, tick);
+        (self.is_leaping, self.skipped) = (false, 0);
+        self.calm_from = self.leaper.as_ref().map_or(0, |it| it.plan.ready(tick));
+        self.walker.seek(tick);
+    }
+
+    /// The walker, brought to `tick`. The last step must have been due before it, and the next not.
+    pub fn walker(&mut self, tick: u64, borders: &[Border]) -> &mut Ticks {
+        if let Some(Leaper { plan, stepper, .. }) = self.leaper.as_ref().filter(|_| self.is_leaping)
+            && let Some(start) = self.tick.checked_sub(2 * plan.period)
+            && start > self.walker_tick
+        {
+            plan.rewind(stepper.as_ref(), &mut self.walker, start);
+            self.skipped += start - std::mem::replace(&mut self.walker_tick, start);
+        }
+        while self.walker_tick < tick {
+            self.walk(tick, borders, Stop::Never);
+        }
+        &mut self.walker
+    }
+
+    /// Leaves the state with the walker, for a change from outside.
+    pub fn land(&mut self, tick: u64, borders: &[Border]) {
+        self.walker(tick, borders);
+        (self.due, self.tick, self.is_leaping) = (tick, tick, false);
+        self.calm_from = self.calm_from.max(tick.saturating_add(1));
+    }
+
+    /// It must have landed.
+    pub fn set(&mut self, segment: Segment, source: bool) {
+        self.walker.set(segment, source);
+        self.model.source(segment).inspect(|&index| self.set[index] = source);
+    }
+
+    /// Starts its border afresh, after a landing.
+    pub fn restart(&mut self, border: &mut Border) {
+        self.walker.watch(&self.wires);
+        border
+            .restart(self.wires.iter().map(|&it| self.walker.powered(it) == Some(true)).collect());
+        if let Some(Leaper { plan, timeline, .. }) = &mut self.leaper {
+            let all: Option<Vec<_>> = self.wires.iter().map(|it| plan.timelines.get(it)).collect();
+            *timeline = all.map(|all| {
+                let steps = all.into_iter().enumerate().flat_map(|(wire, timeline)| {
+                    timeline[1..].iter().map(move |&(tick, output)| (tick, wire, output))
+                });
+                steps.sorted().collect()
+            });
+            self.is_stale |= timeline.is_none();
+        }
+    }
+
+    pub fn leapt(&self, tick: u64) -> u64 {
+        self.skipped + tick.saturating_sub(self.walker_tick)
+    }
+
+    /// Makes some steps that are due before `limit`, and none after one in which a wire changes.
+    /// Its border is that with the number `own`.
+    #[inline]
+    pub fn advance(&mut self, limit: u64, borders: &mut [Border], own: usize) {
+        let Some(leaper) = self.leaper.as_mut().filter(|_| self.is_leaping) else {
+            return self.advance_on_foot(limit, borders, own);
+        };
+        let (period, mut steady) = (leaper.plan.period, limit - self.due);
+        for (offset, tap) in &mut leaper.taps {
+            let (tick, put) = (self.tick + *offset, |input, on| leaper.stepper.put(input, on));
+            steady = steady.min(tap.read(&borders[tap.domain], tick, put) - tick);
+        }
+        let leaps = if steady <= period { 1 } else { steady.div_ceil(period) };
+        let timeline = leaper.timeline.as_deref().unwrap_or_default();
+        let stop = if timeline.is_empty() || leaps == 1 { Stop::Never } else { Stop::AtChange };
+        self.tick += period * leaper.stepper.run(leaps, stop).unwrap_or(leaps);
+        self.due = self.tick + leaper.lookahead;
+        for &(tick, wire, output) in timeline {
+            borders[own].note(self.tick - period + tick, wire, leaper.stepper.get(output));
+        }
+    }
+
+    fn advance_on_foot(&mut self, mut limit: u64, borders: &mut [Border], own: usize) {
+        if let Some(Leaper { plan, stepper, lookahead, timeline: Some(_), .. }) = &mut self.leaper
+            && self.tick < u64::MAX / 2
+        {
+            limit = limit.min(plan.next_start(self.calm_from.max(self.tick)));
+            if limit == self.tick {
+                match plan.take_off(&mut self.walker, stepper.as_mut(), &self.set) {
+                    Ok(()) => (self.is_leaping, self.due) = (true, self.tick + *lookahead),
+                    Err(refusal) => {
+                        self.is_stale |= matches!(refusal, Refusal::Stale);
+                        self.calm_from = plan.retry(self.tick, &refusal);
+                    }
+                }
+                return;
+            }
+        }
+        if self.walk(limit, borders, Stop::AtChange) {
+            for (wire, &segment) in self.wires.iter().enumerate() {
+                borders[own].note(
+                    self.walker_tick,
+                    wire,
+                    self.walker.powered(segment) == Some(true),
+                );
+            }
+        }
+        (self.tick, self.due) = (self.walker_tick, self.walker_tick);
+    }
+
+    /// Runs the walker towards `end` for as long as no crossing changes, and gives whether it stopped.
+    fn walk(&mut self, mut end: u64, borders: &[Border], stop: Stop) -> bool {
+        for tap in &mut self.walker_taps {
+            let set = |source: usize, on| self.walker.set(self.model.sources[source], on);
+            end = end.min(tap.read(&borders[tap.domain], self.walker_tick, set));
+        }
+        let stopped_after = self.walker.run(end - self.walker_tick, stop);
+        self.walker_tick = stopped_after.map_or(end, |ticks| self.walker_tick + ticks);
+        stopped_after.is_some()
+    }
+}
