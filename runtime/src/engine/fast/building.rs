@@ -80,8 +80,8 @@ pub struct Builder {
     plan: Option<(Result<Arc<Plan>, Unfit>, u64)>,
     /// How often traces have been planned.
     traced: u32,
-    /// The methods that their stepper has refused. They are not tried again.
-    refused: [Option<Unfit>; MethodKind::ALL.len()],
+    /// The methods that have been refused, each with the tick up to which that holds.
+    refused: [Option<(Unfit, u64)>; MethodKind::ALL.len()],
     /// It builds leaps and traces for a circuit that has [slow clocks](slow_clocks).
     without_slow_clocks: Option<Box<Self>>,
 }
@@ -98,7 +98,9 @@ impl Builder {
         if kind == run.kind || self.resting[kind.index()].is_some() {
             return Ok(());
         }
-        self.refused[kind.index()].map_or(Ok(()), Err)?;
+        if let Some((why, _)) = self.refused[kind.index()].filter(|it| run.ticks <= it.1) {
+            return Err(why);
+        }
         memory::room_for(run.circuit.parts(), BYTES_A_PART)?;
         let compile = || Arc::new(LazyModel::new(&run.circuit, &run.inputs, &run.probes));
         let model = self.model.get_or_insert_with(compile).clone();
@@ -113,9 +115,13 @@ impl Builder {
                 let stepper = stepper.build(&model.get().machine).map_err(self.refuse(kind))?;
                 Box::new(Ticks::new(model.get(), stepper))
             }
-            MethodKind::Windows => Box::new(Windows::new(model.get())?),
-            MethodKind::Domains => Box::new(Domains::new(&model, run, trial)?),
-            MethodKind::Traces => Box::new(self.traces(&model, run, trial)?),
+            MethodKind::Windows => Box::new(Windows::new(model.get()).map_err(self.refuse(kind))?),
+            MethodKind::Domains => {
+                Box::new(Domains::new(&model, run, trial).map_err(self.put_off(kind, run))?)
+            }
+            MethodKind::Traces => {
+                Box::new(self.traces(&model, run, trial).map_err(self.put_off(kind, run))?)
+            }
             MethodKind::Leaps(stepper) => {
                 let walker = self.walker(&model, run);
                 let scout = if run.kind == MethodKind::Flood && !self.has_events(run) {
@@ -205,7 +211,13 @@ impl Builder {
     }
 
     fn refuse(&mut self, kind: MethodKind) -> impl FnOnce(Unfit) -> Unfit {
-        move |why| *self.refused[kind.index()].insert(why)
+        move |why| self.refused[kind.index()].insert((why, u64::MAX)).0
+    }
+
+    /// Refuses it until the run is twice as old.
+    fn put_off(&mut self, kind: MethodKind, run: &Run) -> impl FnOnce(Unfit) -> Unfit {
+        let until = run.ticks.saturating_mul(2);
+        move |why| self.refused[kind.index()].insert((why, until)).0
     }
 
     /// After a failure, it tries again once the run is twice as old.

@@ -25,6 +25,9 @@ const LARGEST_SHARE: f64 = 0.4;
 /// The domain of a slower clock is mostly at rest, which costs nothing tick by tick.
 const LONGEST_IN_A_DOMAIN: u64 = 2_048;
 
+/// How far ahead of an edge the leap of a domain may start.
+const LEADS: [u64; 7] = [0, 1, 3, 5, 9, 17, 40];
+
 /// The ticks from a clock's edge until a register that is loaded by a strobe has changed.
 const REGISTER_DELAY: u64 = 3;
 
@@ -47,14 +50,15 @@ pub fn choose_domain_plan(situation: &Situation) -> Option<Plan> {
         return None;
     }
     let (mut symbolic, tick_size) = (Symbolic::new(model), gates + model.outputs.len());
-    let (mut to_beat, mut best) = ((LARGEST_SHARE * (tick_size as u64 * period) as f64) as _, None);
+    let (mut to_beat, mut best) =
+        ((LARGEST_SHARE * (tick_size as u64 * period) as f64) as usize, None);
     let rises = |&tick: &u64| model.circuit.clocks.iter().any(|it| it.pattern.is_high(tick));
     for edge in edges(&model.circuit, period).into_iter().sorted_by_key(|it| !rises(it)) {
-        let leads = (0..).map(|power| (1 << power) - 1).take_while(|&lead| lead < period);
+        let leads = LEADS.into_iter().filter(|&lead| lead < period);
         let phases = once(edge + REGISTER_DELAY).chain(leads.map(|lead| edge + period - lead));
-        let mut plans = phases
+        let plans = phases
             .map_while(|phase| unroll(situation, &memories, &mut symbolic, period, phase % period));
-        let plan = plans.find(|plan| {
+        let plan = plans.take_while(|plan| plan.size() / 2 < to_beat).find(|plan| {
             let mut changes = plan.timelines.values().filter_map(|timeline| timeline.get(1));
             changes.all(|&(tick, _)| tick > plan.lookahead())
         });
