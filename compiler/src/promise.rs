@@ -128,8 +128,9 @@ impl Term {
 
     /// From left to right.
     pub fn readings(&self) -> Vec<&Reading> {
-        let reading = |(term, _)| if let &Self::Wires(ref it) = term { Some(it) } else { None };
-        self.parts().filter_map(reading).collect()
+        self.parts()
+            .filter_map(|(term, _)| if let Self::Wires(it) = term { Some(it) } else { None })
+            .collect()
     }
 
     /// How many ticks back it looks.

@@ -71,6 +71,15 @@ fn machines_with_a_sequencer_and_a_bus() {
     coverage.ran(&[Ticks(Events), Traces]);
 }
 
+/// Long enough for the trees to become machine code, and to grow after that.
+#[test]
+fn traces_that_nothing_disturbs() {
+    let coverage = undisturbed(12, &[Traces], |maker, seed| {
+        maker.computer(3 + seed as usize % 3, 3);
+    });
+    coverage.ran(&[Traces]);
+}
+
 #[test]
 fn counters() {
     let coverage = check(60, |maker| {
@@ -84,25 +93,12 @@ fn counters() {
 /// These runs are long enough to be read at the very start and end of windows too.
 #[test]
 fn leaps_that_nothing_disturbs() {
-    let (mut coverage, kinds) = (Coverage::default(), [Events, Packed, Sweep, Window].map(Leaps));
-    for (seed, mut random) in cases(24) {
-        let mut maker = Maker::new(&mut random);
-        match seed % 3 {
-            0 => maker.datapath(6, 3),
-            1 => maker.machine(12, 30),
-            _ => maker.ripple_counter(5),
-        }
-        let (circuit, turns) = (maker.finish(), [(kinds[seed as usize % 4], u64::MAX)]);
-        let mut fast = start_in_turns(&circuit, &[], &turns);
-        let mut reference = EngineKind::Reference.start(&circuit, &[]);
-        for _ in 0..400 {
-            let ticks = random.random_range(1..150);
-            fast.run(ticks);
-            reference.run(ticks);
-            assert_eq!(fast.coils(), reference.coils(), "seed {seed}");
-        }
-        coverage.add(&turns, fast.as_ref());
-    }
+    let kinds = [Events, Packed, Sweep, Window].map(Leaps);
+    let coverage = undisturbed(24, &kinds, |maker, seed| match seed % 3 {
+        0 => maker.datapath(6, 3),
+        1 => maker.machine(12, 30),
+        _ => maker.ripple_counter(5),
+    });
     coverage.ran(&kinds);
 }
 
@@ -241,30 +237,10 @@ fn several_clocks() {
     coverage.took_turns(&[Domains]);
 }
 
-/// These runs are long enough for the logs to be cut down, and watch registers throughout.
+/// These runs are long enough for the logs to be cut down.
 #[test]
 fn domains_that_nothing_disturbs() {
-    let (mut coverage, turns) = (Coverage::default(), [(Domains, u64::MAX)]);
-    for (seed, mut random) in cases(24) {
-        let mut maker = Maker::new(&mut random);
-        maker.domains(2 + seed as usize % 3);
-        let (circuit, watched) = (maker.finish(), [Segment(1), Segment(7)]);
-        let mut engines =
-            [start_in_turns(&circuit, &[], &turns), EngineKind::Reference.start(&circuit, &[])];
-        engines.iter_mut().for_each(|engine| engine.watch(&watched));
-        for _ in 0..200 {
-            let (ticks, reads_all) = (random.random_range(1..600), random.random_bool(0.2));
-            let stop = *[Stop::Never, Stop::AtChange].choose(&mut random).unwrap();
-            let [fast, reference] = engines.each_mut().map(|engine| {
-                let stopped = engine.run_until(ticks, stop);
-                let levels = watched.map(|segment| engine.powered(segment));
-                (stopped, engine.ticks(), levels, reads_all.then(|| engine.coils()))
-            });
-            assert_eq!(fast, reference, "seed {seed}");
-        }
-        coverage.add(&turns, engines[0].as_ref());
-    }
-    coverage.ran(&[Domains]);
+    undisturbed(24, &[Domains], |maker, seed| maker.domains(2 + seed as usize % 3)).ran(&[Domains]);
 }
 
 #[test]
@@ -318,6 +294,33 @@ fn windows_shrink_and_grow_with_the_calm() {
         coverage.add(&[(MethodKind::Windows, u64::MAX)], engines[0].as_ref());
     }
     coverage.ran(&[MethodKind::Windows]);
+}
+
+/// Long runs on one of `kinds` each, which are read now and then. Half of them watch two coils.
+fn undisturbed(count: u64, kinds: &[MethodKind], make: impl Fn(&mut Maker, u64)) -> Coverage {
+    let mut coverage = Coverage::default();
+    for (seed, mut random) in cases(count) {
+        let mut maker = Maker::new(&mut random);
+        make(&mut maker, seed);
+        let (circuit, turns) = (maker.finish(), [(kinds[seed as usize % kinds.len()], u64::MAX)]);
+        let count = if random.random() { 2 } else { 0 };
+        let watched = circuit.coils.sample(&mut random, count).copied().collect_vec();
+        let mut engines =
+            [start_in_turns(&circuit, &[], &turns), EngineKind::Reference.start(&circuit, &[])];
+        engines.iter_mut().for_each(|engine| engine.watch(&watched));
+        for _ in 0..300 {
+            let (ticks, reads_all) = (random.random_range(1..300), random.random_bool(0.5));
+            let stop = *[Stop::Never, Stop::AtChange].choose(&mut random).unwrap();
+            let [fast, reference] = engines.each_mut().map(|engine| {
+                let stopped = engine.run_until(ticks, stop);
+                let levels = watched.iter().map(|&segment| engine.powered(segment)).collect_vec();
+                (stopped, engine.ticks(), levels, reads_all.then(|| engine.coils()))
+            });
+            assert_eq!(fast, reference, "seed {seed}");
+        }
+        coverage.add(&turns, engines[0].as_ref());
+    }
+    coverage
 }
 
 /// Each circuit runs on one method, on all in a random order, or on the engine's own choice.

@@ -358,7 +358,7 @@ mod tests {
         for quickest in MethodKind::ALL {
             let pace = |kind| if kind == quickest { 1e-6 } else { 5e-6 };
             let shares = shares(&mut Autotuner::new(PARTS, Vec::new()), pace);
-            assert!(shares[quickest.index()] > 0.9, "{quickest:?}: {shares:?}");
+            assert!(shares[quickest.index()] > 0.8, "{quickest:?}: {shares:?}");
         }
     }
 

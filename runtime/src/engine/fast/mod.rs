@@ -20,7 +20,6 @@ mod machine;
 mod memories;
 mod method;
 mod model;
-#[cfg(target_arch = "x86_64")]
 mod native;
 mod slow_clocks;
 mod sources;

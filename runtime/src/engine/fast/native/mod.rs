@@ -1,4 +1,4 @@
-//! Making x86-64 machine code, for the sweep and for the window.
+//! Making x86-64 machine code, for the sweep, the window and traces.
 
 mod registers;
 mod x86;

@@ -31,9 +31,12 @@ pub enum Width {
 
 impl Width {
     pub fn is_supported(self) -> bool {
-        match self {
-            Self::Half | Self::Word => is_x86_feature_detected!("bmi1"),
-            Self::Vector => is_x86_feature_detected!("avx2"),
+        cfg_select! {
+            target_arch = "x86_64" => match self {
+                Self::Half | Self::Word => is_x86_feature_detected!("bmi1"),
+                Self::Vector => is_x86_feature_detected!("avx2"),
+            },
+            _ => false,
         }
     }
 
@@ -189,6 +192,11 @@ impl Assembler {
         self.instruction(low_byte(from), &[0x88], from, Place::Memory(byte));
     }
 
+    pub fn store_number(&mut self, byte: usize, number: u32) {
+        self.instruction(None, &[0xc7], 0, Place::Memory(byte));
+        self.code.extend(number.to_le_bytes());
+    }
+
     /// Looks at the lowest bit.
     pub fn test(&mut self, place: Place) {
         match place {
@@ -318,6 +326,12 @@ pub trait Integer {}
 impl Integer for u8 {}
 impl Integer for u64 {}
 
+/// No other processor ever gets a function to call.
+#[cfg(target_arch = "x86_64")]
+type Entry = extern "sysv64" fn(*mut u8, *const u64);
+#[cfg(not(target_arch = "x86_64"))]
+type Entry = fn(*mut u8, *const u64);
+
 pub struct Function {
     code: Mmap,
     entries: Vec<usize>,
@@ -337,8 +351,7 @@ impl Function {
         // touches the memory only at fixed places, and reads the numbers only at fixed places and at
         // addresses of a fixed width. Both are counted as they are assembled, and checked above.
         unsafe {
-            let function: extern "sysv64" fn(*mut u8, *const u64) =
-                std::mem::transmute(code.as_ptr());
+            let function: Entry = std::mem::transmute(code.as_ptr());
             function(memory.as_mut_ptr().cast::<u8>().add(self.centre), numbers.as_ptr());
         }
     }

@@ -1,24 +1,40 @@
 //! The traces that have been recorded, as trees that branch on the data.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::code::Code;
+
+/// A tree is compiled when it has been interpreted so many times since it last was. That is rare
+/// for one that keeps on growing.
+const MISSES: [u32; 4] = [4, 16, 64, 256];
 
 /// A byte for each variable of the machine, and then for each operation on the way through a tree.
-/// Sixteen bits number them all, so no index needs a check.
-pub type Memory = [u8; 1 << Slot::BITS];
+/// Sixteen bits number them all, so no index needs a check. Past those, machine code has its own.
+pub type Memory = [u8; 2 << Slot::BITS];
 pub type Slot = u16;
 /// It is never written.
 pub const ZERO: Slot = Slot::MAX;
 
 #[derive(Clone, Default)]
 pub struct Forest {
-    roots: FxHashMap<Root, usize>,
+    pub trees: IndexMap<Root, Tree, FxBuildHasher>,
     pub nodes: Vec<Node>,
     pub operations: Vec<Operation>,
-    /// For each node that is a root, its [`Root::moving`].
-    pub moving: FxHashMap<usize, FixedBitSet>,
+}
+
+#[derive(Clone)]
+pub struct Tree {
+    pub node: usize,
+    /// It may lack the latest ways.
+    code: Option<Arc<Code>>,
+    /// How often one of those has been followed without it.
+    misses: u32,
+    compilations: usize,
 }
 
 /// What a tree is recorded for.
@@ -62,9 +78,9 @@ pub enum End {
 pub struct Leaf {
     /// From the root.
     pub ticks: u64,
-    /// The new state. No source is a variable.
+    /// The new state of the data. No source is a variable.
     pub writes: Box<[Write]>,
-    /// The root that the state then fits, unless the circuit has come to rest or the trace was too large.
+    /// The tree whose root the state then fits, unless the circuit has come to rest or the trace was too large.
     pub next: Option<usize>,
     pub is_at_rest: bool,
     /// Whether a watched segment changes on the way.
@@ -81,32 +97,46 @@ pub struct Write {
 }
 
 impl Forest {
-    pub fn has_root(&self, root: &Root) -> bool {
-        self.roots.contains_key(root)
-    }
-
-    pub fn root(&mut self, root: Root) -> usize {
-        *self.roots.entry(root).or_insert_with_key(|root| {
-            self.moving.insert(self.nodes.len(), root.moving.clone());
+    /// The number of the tree that grows from `root`.
+    pub fn tree(&mut self, root: Root) -> usize {
+        let entry = self.trees.entry(root);
+        let index = entry.index();
+        entry.or_insert_with(|| {
             self.nodes.push(Node::default());
-            self.nodes.len() - 1
-        })
+            Tree { node: self.nodes.len() - 1, code: None, misses: 0, compilations: 0 }
+        });
+        index
     }
 
-    /// Works out the way from `node` on, and changes no variable. `None` if it has not been recorded.
+    pub fn root(&self, tree: usize) -> &Root {
+        self.trees.get_index(tree).expect("it has been planted").0
+    }
+
+    /// Works out the way through a tree, and changes no variable. `None` if it has not been recorded.
     #[inline]
-    pub fn follow(&self, mut node: usize, memory: &mut Memory) -> Option<&Leaf> {
+    pub fn follow(&mut self, tree: usize, memory: &mut Memory) -> Option<&Leaf> {
+        let compiled = self.trees[tree].code.as_ref().and_then(|code| code.run(memory));
+        let node = compiled.or_else(|| self.interpret(tree, memory))?;
+        match &self.nodes[node].end {
+            End::Leaf(leaf) => Some(leaf),
+            _ => None,
+        }
+    }
+
+    /// Gives the last node of the way.
+    fn interpret(&mut self, tree: usize, memory: &mut Memory) -> Option<usize> {
+        let Tree { mut node, misses, compilations, .. } = self.trees[tree];
+        self.trees[tree].misses += 1;
+        if misses == MISSES[compilations.min(MISSES.len() - 1)] {
+            let code = Code::new(self, node).map(Arc::new);
+            self.trees[tree] = Tree { node, code, misses: 0, compilations: compilations + 1 };
+        }
         loop {
             let Node { operations, end } = &self.nodes[node];
             self.operations[operations.clone()].iter().for_each(|it| it.run(memory));
-            match end {
-                End::Unrecorded => return None,
-                End::Leaf(leaf) => return Some(leaf),
-                End::Branch { guards, exits } => {
-                    let outcome = outcome(guards, memory);
-                    node = exits[exits.binary_search_by_key(&outcome, |it| it.0).ok()?].1;
-                }
-            }
+            let End::Branch { guards, exits } = end else { return Some(node) };
+            let outcome = outcome(guards, memory);
+            node = exits[exits.binary_search_by_key(&outcome, |it| it.0).ok()?].1;
         }
     }
 
@@ -138,7 +168,7 @@ impl Leaf {
     #[inline]
     pub fn write(&self, memory: &mut Memory) {
         for &Write { variable, source, inverts } in &self.writes {
-            memory[usize::from(variable)] = memory[usize::from(source)] ^ inverts;
+            memory[usize::from(variable)] = memory[usize::from(source)] & 1 ^ inverts;
         }
     }
 }

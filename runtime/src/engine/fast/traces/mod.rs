@@ -16,20 +16,22 @@
 //!   1: s1 = 0, s2 = 1, a = b   the same
 //! ```
 //!
-//! A branch is recorded when the run first takes it. [`control`] chooses which coils are constants.
+//! A branch is recorded when the run first takes it. [`control`] chooses which coils are constants, and
+//! a tree that is much used becomes machine [`code`].
 //!
 //! # Why it is exact
 //!
 //! - A trace is the composition of its ticks' formulas, simplified by Boolean identities alone, and
 //!   by replacing a guarded formula with the value that it had. So it is right for all data that
 //!   passes its guards, glitches and races included.
-//! - It writes every output that changes. So the whole state is known at each root, and any tick
+//! - It writes all data that changes, and a root has the control. So the whole state is known at each root, and any tick
 //!   after that is found by the *walker*, which goes on from there tick by tick.
 //! - A root takes its control as constants, and leaves the outputs that are not moving as they are.
 //!   The trace that leads there has proved both, of its own last tick and of the next.
 //! - A trace is applied only if no watched segment changes in it and, where that is asked, the
 //!   circuit cannot settle in it. Else it is walked.
 
+mod code;
 mod control;
 mod forest;
 mod recorder;
@@ -64,7 +66,7 @@ const MOST_UNPAID: u64 = 600;
 /// The same outside a trial, where no deadline bounds the recording.
 const MOST_UNPAID_UNTIMED: u64 = 30;
 /// Twice the seconds that it takes if the data moves one contact: a lesser gain is not worth recording.
-const CONTACT: f64 = 8e-9;
+const CONTACT: f64 = 2.5e-9;
 const MOST_OPERATIONS: usize = 1 << 23;
 
 pub struct Plan {
@@ -80,9 +82,9 @@ pub struct Plan {
 #[derive(Clone)]
 pub struct Traces {
     plan: Arc<Plan>,
-    forest: Arc<Forest>,
+    forest: Forest,
     memory: Box<Memory>,
-    /// While the state is in `memory`: the root that it fits, and the tick that it stands before.
+    /// While the data is in `memory`: the tree whose root it fits, and the tick that it stands before.
     /// That is at most a trace before `tick`.
     root: Option<(usize, u64)>,
     /// Runs the ticks between traces, and may lag behind.
@@ -188,7 +190,7 @@ impl Traces {
                     None => MOST_UNPAID_UNTIMED,
                 },
             }),
-            forest: Arc::default(),
+            forest: Forest::default(),
             memory,
             root: None,
             walker,
@@ -206,7 +208,7 @@ impl Traces {
                 if situation.failures.too_many + situation.failures.too_long < 2 =>
             {
                 let (tick, mut failures, Forest { nodes, operations, .. }) =
-                    (traces.tick, situation.failures, &*traces.forest);
+                    (traces.tick, situation.failures, &traces.forest);
                 match operations.len() > USUAL_OPERATIONS * nodes.len() {
                     true => failures.too_long += 1,
                     false => failures.too_many += 1,
@@ -237,10 +239,13 @@ impl Traces {
 
     /// Brings the walker up to date.
     fn walker(&mut self) -> &mut dyn Method {
-        if let Some((_, tick)) = self.root.filter(|root| root.1 > self.walker_tick) {
+        if let Some((tree, tick)) = self.root.filter(|root| root.1 > self.walker_tick) {
             self.walker.seek(tick);
-            for (&segment, &byte) in self.plan.model.outputs.iter().zip(&*self.memory) {
-                self.walker.preset(segment, byte == 1);
+            let (Plan { model, data, .. }, Root { control, .. }) =
+                (&*self.plan, self.forest.root(tree));
+            for (it, &segment) in model.outputs.iter().enumerate() {
+                self.walker
+                    .preset(segment, if data[it] { self.memory[it] == 1 } else { control[it] });
             }
             self.skipped += tick - std::mem::replace(&mut self.walker_tick, tick);
         }
@@ -268,7 +273,7 @@ impl Traces {
             *byte = u8::from(self.walker.powered(segment) == Some(true));
         }
         let root = self.plan.root(self.tick, |it| self.memory[it] == 1, 0..outputs.len());
-        self.root = Some((Arc::make_mut(&mut self.forest).root(root), self.tick));
+        self.root = Some((self.forest.tree(root), self.tick));
     }
 
     /// Follows traces from `root`, which stands before the tick `at`, up to `end` or until it has to walk.
@@ -279,19 +284,14 @@ impl Traces {
                 if self.is_stale() {
                     break Some(u64::MAX);
                 }
-                let gates = recorder::record(
-                    &self.plan,
-                    Arc::make_mut(&mut self.forest),
-                    &mut self.memory,
-                    root,
-                    at,
-                );
+                let gates =
+                    recorder::record(&self.plan, &mut self.forest, &mut self.memory, root, at);
                 self.debt += TICKS_A_RECORDING + TICKS_A_GATE * gates.saturating_sub(USUAL_GATES);
                 continue;
             };
             let may_stop = match stop {
                 Stop::Never => false,
-                Stop::AtChange => self.memory[usize::from(leaf.alarm)] == 1,
+                Stop::AtChange => self.memory[usize::from(leaf.alarm)] & 1 == 1,
                 Stop::WhenSettled => leaf.may_settle,
             };
             match leaf.next {

@@ -22,25 +22,26 @@ const MOST_FORKS: usize = 2;
 const MOST_TICKS: u64 = 1 << 16;
 const MOST_GATES: usize = 1 << 15;
 
-/// Adds the way that the state in `memory` takes from `root`, which it fits before `tick`. Gives
+/// Adds the way that the state in `memory` takes through `tree`, whose root it fits before `tick`. Gives
 /// the number of gates that that took.
 pub fn record(
     plan: &Plan,
     forest: &mut Forest,
     memory: &mut Memory,
-    root: usize,
+    tree: usize,
     tick: u64,
 ) -> u64 {
     let (model, mut graph) = (&*plan.model, Graph::default());
+    let (root, node) = (forest.root(tree), forest.trees[tree].node);
     let variable = |it: usize| match plan.data[it] {
         true => graph.add(Gate::Variable(Origin::Output(it as u32))),
-        false => Term::from(memory[it] == 1),
+        false => Term::from(root.control[it]),
     };
     let start = (0..plan.data.len()).map(variable).collect_vec();
     let mut symbolic = Symbolic::new(model);
     symbolic.start(tick, start.clone(), Some(graph));
     symbolic.tick();
-    for output in symbolic.changed.extract_if(.., |it| !forest.moving[&root][*it]).collect_vec() {
+    for output in symbolic.changed.extract_if(.., |it| !root.moving[*it]).collect_vec() {
         symbolic.restate(output, start[output]);
     }
     let (operations, slots, facts) = Default::default();
@@ -48,7 +49,7 @@ pub fn record(
         forest,
         memory,
         symbolic,
-        node: root,
+        node,
         forks: 0,
         operations,
         slots,
@@ -89,10 +90,13 @@ pub fn record(
         if is_at_rest
             || is_full
             || busy >= shortest * (3 - u64::from(data_rests))
-            || forest.has_root(&next)
+            || forest.trees.contains_key(&next)
         {
             let changed = terms.iter().zip(&start).positions(|(now, before)| now != before);
-            let writes = changed.map(|it| recorder.write(it, terms[it])).collect();
+            let writes = changed
+                .filter(|&it| plan.data[it])
+                .map(|it| recorder.write(it, terms[it]))
+                .collect();
             let alarm = recorder.own_slot(alarm);
             recorder
                 .finish(Leaf { ticks, writes, next: None, is_at_rest, alarm, may_settle }, next);
@@ -143,7 +147,7 @@ impl Recorder<'_> {
 
     fn finish(mut self, mut leaf: Leaf, next: Root) {
         let has_room = self.free < usize::from(ZERO);
-        leaf.next = (has_room && !leaf.is_at_rest).then(|| self.forest.root(next));
+        leaf.next = (has_room && !leaf.is_at_rest).then(|| self.forest.tree(next));
         leaf.is_at_rest &= has_room;
         self.close(|| End::Leaf(leaf));
     }

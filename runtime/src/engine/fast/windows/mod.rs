@@ -15,7 +15,6 @@
 //! with the clocks laid out over them.
 
 mod latches;
-#[cfg(target_arch = "x86_64")]
 mod native;
 mod order;
 mod program;
@@ -61,7 +60,6 @@ impl Windows {
         if window.is_mostly_loops() {
             return Err(Unfit::Feedback);
         }
-        #[cfg(target_arch = "x86_64")]
         window.compile();
         let places = Arc::new(model.sources.iter().copied().zip(0..).collect());
         Ok(Self { model: model.clone(), window, sources: Sources::new(model), places, tick: 0 })

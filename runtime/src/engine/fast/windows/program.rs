@@ -14,7 +14,6 @@
 //! Where nothing holds, the addition is `sets + sets`: a shift by one tick.
 
 use std::ops::Range;
-#[cfg(target_arch = "x86_64")]
 use std::sync::OnceLock;
 
 use itertools::Itertools;
@@ -23,7 +22,6 @@ use super::latches::{as_choice, as_choices};
 use super::order::blocks;
 use super::signals::Signals;
 use crate::engine::fast::machine::{Machine, Origin};
-#[cfg(target_arch = "x86_64")]
 use crate::engine::fast::native::Function;
 use crate::logic::{Gate, Term};
 
@@ -46,7 +44,6 @@ pub struct Program {
     pub results: Range<usize>,
     pub size: usize,
     /// For windows of one word, and of more. Each is compiled when it is first needed.
-    #[cfg(target_arch = "x86_64")]
     functions: [OnceLock<Option<Function>>; 2],
 }
 
@@ -117,7 +114,6 @@ impl Program {
             blocks,
             results,
             size,
-            #[cfg(target_arch = "x86_64")]
             functions: Default::default(),
         }
     }
@@ -131,7 +127,6 @@ impl Program {
 
     /// `states` has each output before the window, as 0 or 1, and is padded by a signal's words.
     pub fn evaluate<const WORDS: usize>(&self, signals: &mut Signals, states: &[u64]) {
-        #[cfg(target_arch = "x86_64")]
         if let Some(function) = self.function(WORDS) {
             return self.call::<WORDS>(function, signals, states);
         }
@@ -157,7 +152,6 @@ impl Program {
     }
 }
 
-#[cfg(target_arch = "x86_64")]
 impl Program {
     pub const ONES: usize = 1;
     /// The ticks in which the last pass over a loop changed an output.

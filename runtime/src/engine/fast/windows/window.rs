@@ -69,7 +69,6 @@ impl Window {
     }
 
     /// Compiles now what it would when first needed, where the autotuner would take that for its pace.
-    #[cfg(target_arch = "x86_64")]
     pub fn compile(&self) {
         for words in [SHORT, LONG] {
             self.program.function(words);

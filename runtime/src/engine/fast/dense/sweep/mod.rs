@@ -11,8 +11,7 @@
 
 mod cuts;
 mod guards;
-#[cfg(target_arch = "x86_64")]
-mod native;
+pub mod native;
 mod order;
 mod tables;
 #[cfg(test)]
@@ -52,11 +51,7 @@ pub fn sweep(machine: &Machine) -> Option<Program> {
     if machine.variable_count() + machine.outputs.len() + machine.gates.len() / 8 >= MEMORY {
         return None;
     }
-    #[cfg(target_arch = "x86_64")]
-    if let Some(program) = native::compile(machine) {
-        return Some(program);
-    }
-    interpreted(machine)
+    native::compile(machine).or_else(|| interpreted(machine))
 }
 
 fn interpreted(machine: &Machine) -> Option<Program> {

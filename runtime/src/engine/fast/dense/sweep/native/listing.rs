@@ -21,6 +21,8 @@ pub enum Line {
     /// Fetches the number of a read, for the bits that follow.
     Read(usize, Read),
     Output(usize, Term),
+    /// Writes a constant to the four bytes from this one on.
+    Number(usize, u32),
     /// Passes over all up to the matching end, unless the term is true.
     If(Term),
     End,
@@ -32,7 +34,7 @@ impl Line {
             Self::Gate(_, gate) => gate.operands(),
             Self::Read(_, read) => &read.address,
             Self::Output(_, term) | Self::If(term) => std::slice::from_ref(term),
-            Self::End => &[],
+            Self::Number(..) | Self::End => &[],
         }
     }
 }

@@ -9,15 +9,18 @@
 
 mod listing;
 
+use std::iter::once;
+
 use super::Program;
 use crate::engine::fast::machine::{Machine, Origin};
 use crate::engine::fast::method::number;
 use crate::engine::fast::native::{
-    Allocator, Binary, Place, REGISTERS, Register, Ternary, Value, Width,
+    Allocator, Binary, Function, Place, REGISTERS, Register, Ternary, Value, Width,
 };
 use crate::engine::fast::store::Read;
 use crate::logic::{Gate, Term};
-use listing::{Line, listing};
+pub use listing::Line;
+use listing::listing;
 
 /// `None` if the processor or the system cannot run it.
 pub fn compile(machine: &Machine) -> Option<Program> {
@@ -28,10 +31,32 @@ pub fn compile(machine: &Machine) -> Option<Program> {
     let numbers = (next + state).next_multiple_of(64);
     let slots = numbers + size_of::<u64>() * machine.ports.reads.len();
 
-    let mut values = vec![Value::default(); machine.gates.len()];
-    values[0].memory = Some(Place::Memory(zero));
-    (1..values.len())
-        .for_each(|gate| values[gate].memory = machine.variable(gate).map(Place::Memory));
+    let bytes = once(Some(zero)).chain((1..machine.gates.len()).map(|gate| machine.variable(gate)));
+    let function = assemble(&lines, bytes, Layout { next, numbers, slots })?;
+    Some(Program {
+        places: (0..zero as u32).map(|variable| 8 * variable).collect(),
+        state,
+        next,
+        memory: function.bytes,
+        evaluate: Box::new(move |memory, numbers| function.call(0, memory, numbers)),
+    })
+}
+
+/// The bytes from which on the outputs, the numbers read, and the slots for gates lie.
+pub struct Layout {
+    pub next: usize,
+    pub numbers: usize,
+    pub slots: usize,
+}
+
+/// `bytes` tells for each gate where it lies, if no line works it out.
+pub fn assemble(
+    lines: &[Line],
+    bytes: impl Iterator<Item = Option<usize>>,
+    Layout { next, numbers, slots }: Layout,
+) -> Option<Function> {
+    let value = |byte: Option<usize>| Value { memory: byte.map(Place::Memory), ..Value::default() };
+    let mut values = Vec::from_iter(bytes.map(value));
     for (number, line) in lines.iter().enumerate().rev() {
         if !matches!(line, Line::Gate(gate, _) if values[*gate].readings.is_empty()) {
             line.operands().iter().for_each(|it| values[it.index()].readings.push(number as u32));
@@ -49,14 +74,7 @@ pub fn compile(machine: &Machine) -> Option<Program> {
         end += stretch.len() as u32;
         stretch.iter().for_each(|line| compiler.add(line, end));
     }
-    let function = compiler.allocator.code.finish()?;
-    Some(Program {
-        places: (0..zero as u32).map(|variable| 8 * variable).collect(),
-        state,
-        next,
-        memory: function.bytes,
-        evaluate: Box::new(move |memory, numbers| function.call(0, memory, numbers)),
-    })
+    compiler.allocator.code.finish()
 }
 
 struct Compiler {
@@ -95,6 +113,7 @@ impl Compiler {
                 };
                 self.allocator.code.store_byte(self.next + output, register);
             }
+            Line::Number(byte, number) => self.allocator.code.store_number(byte, number),
             Line::If(term) => {
                 let on = self.test(term);
                 self.allocator.code.only_if(on);
