@@ -94,9 +94,15 @@ fn counters() {
 #[test]
 fn leaps_that_nothing_disturbs() {
     let kinds = [Events, Packed, Sweep, Window].map(Leaps);
-    let coverage = undisturbed(24, &kinds, |maker, seed| match seed % 3 {
+    let coverage = undisturbed(24, &kinds, |maker, seed| match seed % 5 {
         0 => maker.datapath(6, 3),
-        1 => maker.machine(12, 30),
+        1 | 2 => maker.machine(12, 30),
+        3 => {
+            let (clock, stages) = (maker.any_clock(5), maker.signals(40));
+            for (&from, &to) in stages.iter().circular_tuple_windows() {
+                maker.flip_flop(clock, (from, to != stages[0]), to);
+            }
+        }
         _ => maker.ripple_counter(5),
     });
     coverage.ran(&kinds);

@@ -8,10 +8,11 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use crate::Segment;
-use crate::engine::fast::machine::{Machine, Stepper};
+use crate::engine::fast::machine::{Machine, Origin, Stepper};
 use crate::engine::fast::memories::Memories;
 use crate::engine::fast::method::Method;
 use crate::engine::fast::model::LazyModel;
+use crate::logic::{Gate, Graph};
 
 /// After a plan's assumptions have failed, they are checked again when so many periods have gone.
 const STALE_PERIODS: u64 = 256;
@@ -103,6 +104,26 @@ impl Plan {
     /// alone lets the stepper run on through all other leaps.
     pub fn alarm(&self) -> usize {
         self.live.len()
+    }
+
+    /// So many of these leaps as one. It has no timelines, samples or memories.
+    pub fn repeated(mut self, times: u64) -> Self {
+        let (machine, mut graph) = (&mut self.machine, Graph::default());
+        let origins = (0..machine.outputs.len() as u32).map(Origin::Output);
+        let origins = origins.chain((0..machine.inputs as u32).map(Origin::Input));
+        let mut state = Vec::from_iter(origins.map(|it| graph.add(Gate::Variable(it))));
+        let inputs = state.split_off(machine.outputs.len());
+        for _ in 0..times {
+            let copies = graph.copy(&machine.gates, |_, origin| match origin {
+                Origin::Output(output) => state[output as usize],
+                Origin::Input(input) => inputs[input as usize],
+                Origin::Member | Origin::Stored { .. } => unreachable!("it has no tangle or store"),
+            });
+            state = machine.outputs.iter().map(|output| output.among(&copies)).collect();
+        }
+        (machine.gates, machine.outputs) = (graph.into_gates(), state);
+        machine.prune();
+        Self { period: times * self.period, ..self }
     }
 
     /// The last tick of a leap in which it reads a crossing.

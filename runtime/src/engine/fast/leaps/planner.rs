@@ -25,6 +25,10 @@ const LARGEST_SHARE: f64 = 0.4;
 /// The domain of a slower clock is mostly at rest, which costs nothing tick by tick.
 const LONGEST_IN_A_DOMAIN: u64 = 2_048;
 
+/// These bound a lengthened leap, which takes longer to land.
+const MOST_PERIODS: usize = 8;
+const LONGEST_LENGTHENED: u64 = 256;
+
 /// How far ahead of an edge the leap of a domain may start.
 const LEADS: [u64; 7] = [0, 1, 3, 5, 9, 17, 40];
 
@@ -34,7 +38,7 @@ const REGISTER_DELAY: u64 = 3;
 /// One with inferred memories if it can, and else one for the whole circuit.
 pub fn choose_plan(situation: &Situation) -> Result<Plan, Unfit> {
     let whole = || best(situation.whole.get(), Memories::default(), situation);
-    let plan = with_memories(situation).map_or_else(whole, Ok);
+    let plan = with_memories(situation).map_or_else(|| whole().map(lengthened), Ok);
     // One that was chosen in haste would be kept for ever.
     if situation.is_late() { Err(Unfit::OutOfTime) } else { plan }
 }
@@ -70,6 +74,14 @@ pub fn choose_domain_plan(situation: &Situation) -> Option<Plan> {
         }
     }
     best
+}
+
+/// A leap that mostly moves its state along, as in a shift register, costs no more over several periods.
+fn lengthened(plan: Plan) -> Plan {
+    let gates = plan.machine.gates.iter().filter(|gate| !gate.operands().is_empty()).count();
+    let times = (plan.live.len() / (4 * gates.max(1))).min(MOST_PERIODS) as u64;
+    let may = plan.timelines.is_empty() && times * plan.period <= LONGEST_LENGTHENED;
+    if times > 1 && may { plan.repeated(times) } else { plan }
 }
 
 fn with_memories(situation: &Situation) -> Option<Plan> {
