@@ -1,5 +1,7 @@
 //! What the fast engine asks of each of its methods.
 
+use std::time::Duration;
+
 use fixedbitset::FixedBitSet;
 
 use crate::Segment;
@@ -34,6 +36,11 @@ pub trait Method: Send + dyn_clone::DynClone {
     /// The shortest run that shows its pace.
     fn least_ticks(&self) -> u64 {
         32
+    }
+
+    /// The time since the last call that it has spent on becoming quicker, and not on its ticks.
+    fn take_learning_time(&mut self) -> Duration {
+        Duration::ZERO
     }
 
     /// Whether it was built on assumptions that no longer hold. It is still exact, but slow.

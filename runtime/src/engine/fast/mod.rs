@@ -44,6 +44,9 @@ use autotuner::{Autotuner, Slice};
 use building::{Builder, Run};
 pub use kind::{MethodKind, StepperKind};
 
+/// What a method learns in a slice is taken to serve for so many.
+const PAYBACK: u32 = 32;
+
 /// Starts the fast engine with its choices made for it: each method runs its number of ticks in
 /// turn, round and round. One that cannot run the circuit leaves its turn to the flood, which
 /// [`Engine::usage`] shows. With no turns, the autotuner chooses.
@@ -322,7 +325,10 @@ impl Engine for Fast {
                 let sure_end = if stop == Stop::Never { end } else { 0 }.max(self.foreseen);
                 self.start_slice(sure_end.saturating_sub(self.run.ticks));
             }
-            let started = self.slice.timed.then(Instant::now);
+            let started = self.slice.timed.then(|| {
+                self.run.method.take_learning_time();
+                Instant::now()
+            });
             if !self.new_sources.is_empty() || !self.new_presets.is_empty() {
                 self.apply_changes();
                 self.tuner.note_upset();
@@ -337,7 +343,9 @@ impl Engine for Fast {
             self.run.ticks += ran;
             self.slice.ticks = self.slice.ticks.saturating_sub(ran);
             if let Some(started) = started {
-                self.tuner.record(ran, started.elapsed());
+                let learning = self.run.method.take_learning_time();
+                self.tuner
+                    .record(ran, started.elapsed().saturating_sub(learning) + learning / PAYBACK);
             }
             if stopped_after.is_some() {
                 return true;

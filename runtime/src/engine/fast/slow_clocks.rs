@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
@@ -134,6 +135,10 @@ impl Method for SlowClocks {
     fn least_ticks(&self) -> u64 {
         let periods = self.clocks.iter().map(|it| it.pattern.period().min(LONGEST_PERIOD));
         self.method.least_ticks().max(periods.min().unwrap_or(0))
+    }
+
+    fn take_learning_time(&mut self) -> Duration {
+        self.method.take_learning_time()
     }
 
     fn is_stale(&self) -> bool {

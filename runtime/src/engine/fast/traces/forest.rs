@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use fixedbitset::FixedBitSet;
 use indexmap::IndexMap;
@@ -25,6 +26,8 @@ pub struct Forest {
     pub trees: IndexMap<Root, Tree, FxBuildHasher>,
     pub nodes: Vec<Node>,
     pub operations: Vec<Operation>,
+    /// Spent on recording and compiling.
+    pub learning_time: Duration,
 }
 
 #[derive(Clone)]
@@ -128,7 +131,9 @@ impl Forest {
         let Tree { mut node, misses, compilations, .. } = self.trees[tree];
         self.trees[tree].misses += 1;
         if misses == MISSES[compilations.min(MISSES.len() - 1)] {
+            let started = Instant::now();
             let code = Code::new(self, node).map(Arc::new);
+            self.learning_time += started.elapsed();
             self.trees[tree] = Tree { node, code, misses: 0, compilations: compilations + 1 };
         }
         loop {

@@ -38,6 +38,7 @@ mod recorder;
 mod sample;
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use fixedbitset::FixedBitSet;
 
@@ -284,8 +285,10 @@ impl Traces {
                 if self.is_stale() {
                     break Some(u64::MAX);
                 }
+                let started = Instant::now();
                 let gates =
                     recorder::record(&self.plan, &mut self.forest, &mut self.memory, root, at);
+                self.forest.learning_time += started.elapsed();
                 self.debt += TICKS_A_RECORDING + TICKS_A_GATE * gates.saturating_sub(USUAL_GATES);
                 continue;
             };
@@ -374,6 +377,10 @@ impl Method for Traces {
 
     fn least_ticks(&self) -> u64 {
         16 * TICKS_A_RECORDING
+    }
+
+    fn take_learning_time(&mut self) -> Duration {
+        std::mem::take(&mut self.forest.learning_time)
     }
 
     fn is_stale(&self) -> bool {
