@@ -18,13 +18,13 @@ fn each_method_has_a_share_or_a_reason() {
         let methods = methods(options);
         let names = Vec::from_iter(methods.iter().map(|it| it.0.as_str()));
         assert_eq!(names[..4], ["flood", "ticks, events", "ticks, packed", "windows"]);
-        assert_eq!(names[4..7], ["leaps, events", "leaps, packed", "leaps, sweep"]);
-        assert_eq!(names[7..], ["leaps, window", "traces", "ticks, sweep"]);
+        assert_eq!(names[4..8], ["domains", "leaps, events", "leaps, packed", "leaps, sweep"]);
+        assert_eq!(names[8..], ["leaps, window", "traces", "ticks, sweep"]);
         let shares = methods.iter().map(|(name, rest)| match rest.split_once('%') {
             Some((share, notes)) => {
                 assert_eq!(
                     notes.contains("leapt"),
-                    name.starts_with("leaps") || name == "traces",
+                    name.starts_with("leaps") || name == "traces" || name == "domains",
                     "{rest}"
                 );
                 share.parse().unwrap()
