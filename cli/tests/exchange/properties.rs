@@ -201,7 +201,7 @@ const SEVERAL: &str = "
 #[test]
 fn each_property_is_named_and_what_is_to_be_reached_is_kept_apart() {
     let folder = Folder::with("x.relay", SEVERAL);
-    let always = "spec always a // Ein Kommentar: ä || !y || past(a, 1);";
+    let always = "spec always a || !y || past(a, 1);";
     let mut names =
         vec!["in part: assume !held(a, 3);", always, "in part: spec always y == past(a, 1);"];
     let second = format!("{always} #2");
