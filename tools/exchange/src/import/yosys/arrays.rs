@@ -40,7 +40,9 @@ pub fn translate(
         return Err(Misfit::Unknown);
     }
     let [first, width, bits] = [first, width, bits].map(|it| it as usize);
-    if initial.len() % width > 0 || (first ^ (first + initial.len() / width - 1)) >> bits > 0 {
+    if !initial.len().is_multiple_of(width)
+        || (first ^ (first + initial.len() / width - 1)) >> bits > 0
+    {
         return Err(Misfit::Unknown);
     }
     let (memory, clock) = (design.memories.len(), ports.bit("CLK")?);
