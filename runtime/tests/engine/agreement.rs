@@ -243,6 +243,19 @@ fn several_clocks() {
     coverage.took_turns(&[Domains]);
 }
 
+#[test]
+fn domains_with_memories() {
+    let coverage = undisturbed(16, &[Domains], |maker, seed| {
+        let (clock, [taken, seen]) = (maker.wire(), [(); 2].map(|()| maker.signals(1)[0]));
+        maker.memory_in([Style::Grid, Style::Registers, Style::Ports][seed as usize % 3], 6, 2);
+        maker.clock(clock, [(false, 40), (true, 21)]);
+        let data = maker.any_signal();
+        maker.flip_flop(clock, (data, true), taken);
+        maker.flip_flop(clock, (taken, false), seen);
+    });
+    coverage.inferred_memories(&[Domains]);
+}
+
 /// These runs are long enough for the logs to be cut down.
 #[test]
 fn domains_that_nothing_disturbs() {

@@ -101,7 +101,7 @@ impl MethodKind {
     pub(super) fn overrun(self, incumbent: Self) -> f64 {
         match (self, incumbent) {
             (_, Self::Traces) => 0.25,
-            (Self::Traces, Self::Leaps(_) | Self::Domains) => 0.5,
+            (Self::Traces, Self::Leaps(_) | Self::Domains) => 0.2,
             (Self::Traces, _) => 2.0,
             _ => 10.0,
         }

@@ -104,7 +104,7 @@ impl Model {
 
     /// The place of `segment` among the outputs.
     pub fn output(&self, segment: Segment) -> Option<usize> {
-        Some(self.output_of[segment.index()]).filter(|&it| it != NO_OUTPUT).map(|it| it as usize)
+        self.output_of.get(segment.index()).filter(|&&it| it != NO_OUTPUT).map(|&it| it as usize)
     }
 
     /// The place of `segment` among the sources.

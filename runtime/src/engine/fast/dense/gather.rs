@@ -12,20 +12,18 @@ pub const WORDS: usize = 8;
 pub const LANES: usize = 64 * WORDS;
 pub type Block = [u8; 8 * WORDS];
 
+/// What each block of lanes needs. A block is put together in a register, and stored once.
 #[derive(Default)]
-pub struct Gather {
-    blocks: Vec<Move<Vec<[u64; WORDS]>>>,
-    /// For the few lanes that go their own way, as at the edges of an array.
-    words: Vec<Move<u64>>,
-}
+pub struct Gather(Vec<Moves>);
 
-/// Brings the bits from `source` on to the lanes that `masks` select, from the `first` block or word on.
-struct Move<Masks> {
-    source: usize,
-    /// All lanes take the very same bit.
-    is_broadcast: bool,
-    first: usize,
-    masks: Masks,
+#[derive(Clone, Default)]
+struct Moves {
+    /// Each brings the bits from a source on to the lanes of its mask.
+    shifts: Vec<(usize, [u64; WORDS])>,
+    /// All lanes of the mask take the very same bit.
+    broadcasts: Vec<(usize, [u64; WORDS])>,
+    /// Shifts for the lanes of one word, which go their own way, as at the edges of an array.
+    words: Vec<(usize, [u64; WORDS])>,
 }
 
 impl Gather {
@@ -41,65 +39,50 @@ impl Gather {
             let offset = sources[lane] as isize - if is_broadcast { 0 } else { lane as isize };
             ways.entry((is_broadcast, offset)).or_default().push(lane);
         }
-        let mut gather = Self::default();
+        let mut blocks = vec![Moves::default(); sources.len().div_ceil(LANES)];
         for ((is_broadcast, offset), lanes) in ways {
-            let stretches = lanes.chunk_by(|a, b| b / LANES - a / LANES <= 1);
-            stretches.for_each(|lanes| gather.add(is_broadcast, offset, lanes));
+            for lanes in lanes.chunk_by(|a, b| a / LANES == b / LANES) {
+                let (first, mut masks) = (lanes[0], [0; WORDS]);
+                lanes.iter().for_each(|lane| masks[lane % LANES / 64] |= 1 << (lane % 64));
+                let Moves { shifts, broadcasts, words } = &mut blocks[first / LANES];
+                let (moves, start) = match lanes.len() {
+                    _ if is_broadcast => (broadcasts, 0),
+                    1 => (broadcasts, first),
+                    count if lanes[count - 1] / 64 == first / 64 => (words, first / 64 * 64),
+                    _ => (shifts, first / LANES * LANES),
+                };
+                moves.push(((offset + start as isize) as usize, masks));
+            }
         }
-        gather
-    }
-
-    /// Moves `lanes` a block at a time, unless they lie in only a few words.
-    fn add(&mut self, is_broadcast: bool, offset: isize, lanes: &[usize]) {
-        let source = |lane: usize| (offset + if is_broadcast { 0 } else { lane as isize }) as usize;
-        let words = lanes.chunk_by(|a, b| a / 64 == b / 64).map(|lanes| {
-            let (first, masks) = (lanes[0] / 64, lanes.iter().map(|lane| 1 << (lane % 64)).sum());
-            Move { source: source(64 * first), is_broadcast, first, masks }
-        });
-        let first = lanes[0] / LANES;
-        let mut masks = vec![[0; WORDS]; lanes[lanes.len() - 1] / LANES + 1 - first];
-        if words.clone().count() <= masks.len() + 2 {
-            self.words.extend(words);
-        } else {
-            words.for_each(|it| masks[it.first / WORDS - first][it.first % WORDS] = it.masks);
-            self.blocks.push(Move { source: source(LANES * first), is_broadcast, first, masks });
-        }
+        Self(blocks)
     }
 
     /// In operations.
     pub fn cost(&self) -> usize {
-        self.words.len() + self.blocks.iter().map(|it| 2 + it.masks.len()).sum::<usize>()
+        self.0.iter().map(|it| 2 * it.shifts.len() + it.broadcasts.len() + it.words.len()).sum()
     }
 
     #[inline(always)]
     pub fn run(&self, signals: &[u8], out: &mut [Block]) {
-        let bit = |source: usize| u64::from(signals[source / 8] >> (source % 8) & 1).wrapping_neg();
-        out.iter_mut().for_each(|block| *block = [0; _]);
-        for &Move { source, is_broadcast, first, ref masks } in &self.blocks {
-            let blocks = out[first..].iter_mut().zip(masks);
-            if is_broadcast {
-                let bits = bit(source);
-                for (out, masks) in blocks {
-                    let old = load(out);
-                    store(out, |word| old[word] | bits & masks[word]);
-                }
-                continue;
+        let words = signals.as_chunks::<8>().0;
+        let word = |index: usize| u64::from_le_bytes(words[index]);
+        let block = |index: usize| load(signals[8 * index..].first_chunk().expect("one is spare"));
+        for (out, moves) in out.iter_mut().zip(&self.0) {
+            let mut sum = [0; WORDS];
+            for &(source, ref masks) in &moves.shifts {
+                let (low, high) = (block(source / 64), block(source / 64 + 1));
+                (0..WORDS)
+                    .for_each(|it| sum[it] |= funnel(low[it], high[it], source % 64) & masks[it]);
             }
-            let (bytes, shift) = (&signals[source / 64 * 8..], source % 64);
-            for ((out, masks), (low, high)) in
-                blocks.zip(bytes.as_chunks().0.iter().zip(bytes[8..].as_chunks().0))
-            {
-                let (old, low, high) = (load(out), load(low), load(high));
-                store(out, |word| old[word] | funnel(low[word], high[word], shift) & masks[word]);
+            for &(source, ref masks) in &moves.broadcasts {
+                let bits = (word(source / 64) >> (source % 64) & 1).wrapping_neg();
+                (0..WORDS).for_each(|it| sum[it] |= bits & masks[it]);
             }
-        }
-        let (words, out) =
-            (signals.as_chunks::<8>().0, out.as_flattened_mut().as_chunks_mut::<8>().0);
-        for &Move { source, is_broadcast, first, masks } in &self.words {
-            let [low, high] = [words[source / 64], words[source / 64 + 1]].map(u64::from_le_bytes);
-            let bits = funnel(low, high, source % 64);
-            let bits = if is_broadcast { (bits & 1).wrapping_neg() } else { bits };
-            out[first] = (u64::from_le_bytes(out[first]) | bits & masks).to_le_bytes();
+            for &(source, ref masks) in &moves.words {
+                let bits = funnel(word(source / 64), word(source / 64 + 1), source % 64);
+                (0..WORDS).for_each(|it| sum[it] |= bits & masks[it]);
+            }
+            store(out, |it| sum[it]);
         }
     }
 }

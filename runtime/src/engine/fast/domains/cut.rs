@@ -1,7 +1,9 @@
 //! Cutting a model into clock domains. Every cut is exact, so where it goes is heuristic.
 //!
-//! A coil that holds itself is a register of the clock that reaches it soonest, and so is one that
-//! the clock feeds. A domain is the registers of a clock, and all that they read as far back as the
+//! A coil is a register of the clock that reaches it soonest, if it holds itself or copies one that
+//! does, or if the clock feeds it or moves one of its contacts.
+//!
+//! A domain is the registers of a clock, and all that they read as far back as the
 //! registers of other clocks, which are its *crossings*. Logic that two domains read is in both.
 
 use std::cmp::Reverse;
@@ -13,7 +15,7 @@ use num_integer::Integer;
 
 use crate::engine::fast::machine::{Machine, Origin};
 use crate::engine::fast::model::Model;
-use crate::logic::{Gate, prune};
+use crate::logic::{Gate, prune, used};
 use crate::{Circuit, Segment};
 
 /// A way through a register counts as so many relays, so a gated clock is nearer than any data.
@@ -47,10 +49,12 @@ pub fn clock_groups(circuit: &Circuit) -> Vec<Vec<Segment>> {
 /// A piece for each of the `groups`. Every output of the model is in one at least.
 pub fn cut(model: &Model, groups: &[Vec<Segment>]) -> Vec<Piece> {
     let machine = &model.machine;
-    let holds = Vec::from_iter((0..machine.outputs.len()).map(|it| machine.holds_itself(it)));
+    let held = (0..machine.outputs.len()).filter(|&it| machine.holds_itself(it));
+    let held: FixedBitSet = held.map(|it| machine.outputs[it].index()).collect();
+    let holds = machine.outputs.iter().map(|it| held.contains(it.index())).collect_vec();
     let nearest = nearest_clocks(model, groups, &holds);
     let owners = nearest.iter().zip(&holds);
-    let owners = owners.map(|(near, &holds)| near.filter(|it| holds || it.0 == 0).map(|it| it.1));
+    let owners = owners.map(|(near, &holds)| near.filter(|it| holds || it.0 <= 1).map(|it| it.1));
     let owners = owners.collect_vec();
     let mut members = vec![FixedBitSet::with_capacity(machine.outputs.len()); groups.len()];
     let mut seen = vec![FixedBitSet::with_capacity(machine.gates.len()); groups.len()];
@@ -111,43 +115,63 @@ fn nearest_clocks(
 }
 
 fn piece(whole: &Model, members: &[usize], owners: &[Option<usize>]) -> Piece {
+    let machine = &whole.machine;
+    let is_used =
+        used(&machine.gates, members.iter().map(|&it| machine.outputs[it]), Gate::operands);
+    let read =
+        is_used.iter().positions(|&it| it).filter_map(|gate| machine.variable(gate)).sorted();
+    let (mut sources, mut crossings) = (Vec::new(), Vec::new());
+    for variable in read.dedup().filter(|it| members.binary_search(it).is_err()) {
+        match owners.get(variable) {
+            Some(owner) => {
+                crossings.push((owner.expect("a cone ends at registers"), whole.outputs[variable]))
+            }
+            None => sources.push(whole.sources[variable - owners.len()]),
+        }
+    }
+    sources.extend((whole.circuit.segment_count..).take(crossings.len()).map(Segment));
+    let coils = crossings.iter().map(|&(_, coil)| coil).collect_vec();
+    Piece {
+        model: restrict(whole, members, sources, &coils).expect("it has all that it reads"),
+        crossings,
+    }
+}
+
+/// The model of the outputs that are `members`, with these `sources`, of which the last stand for the
+/// `crossings`. All are in rising order. `None` if it would read anything else.
+pub fn restrict(
+    whole: &Model,
+    members: &[usize],
+    sources: Vec<Segment>,
+    crossings: &[Segment],
+) -> Option<Model> {
     let mut outputs = members.iter().map(|&it| whole.machine.outputs[it]).collect_vec();
     let mut gates = prune(whole.machine.gates.clone(), &mut outputs.iter_mut().collect_vec());
-    let inputs = gates.iter().filter_map(|gate| match gate.variable()? {
-        Origin::Input(input) => Some(whole.sources[input as usize]),
-        _ => None,
-    });
-    let (mut sources, mut crossings) = (inputs.sorted().dedup().collect_vec(), Vec::new());
-    let (first_crossing, segment_count) = (sources.len(), whole.circuit.segment_count);
+    let real = &sources[..sources.len() - crossings.len()];
+    let input = |place: Result<usize, _>| Some(Origin::Input(place.ok()? as u32));
     for gate in &mut gates {
         let Gate::Variable(origin) = gate else { continue };
         *origin = match *origin {
-            Origin::Input(input) => {
-                let source = whole.sources[input as usize];
-                Origin::Input(sources.partition_point(|&it| it < source) as u32)
-            }
-            Origin::Output(output) => match members.binary_search(&(output as usize)) {
+            Origin::Input(it) => input(real.binary_search(&whole.sources[it as usize]))?,
+            Origin::Output(it) => match members.binary_search(&(it as usize)) {
                 Ok(member) => Origin::Output(member as u32),
-                Err(_) => {
-                    let owner = owners[output as usize].expect("a cone ends only at registers");
-                    crossings.push((owner, whole.outputs[output as usize]));
-                    Origin::Input((first_crossing + crossings.len() - 1) as u32)
-                }
+                Err(_) => input(
+                    crossings.binary_search(&whole.outputs[it as usize]).map(|it| real.len() + it),
+                )?,
             },
-            Origin::Member | Origin::Stored { .. } => unreachable!("it has no tangle or store"),
+            Origin::Member | Origin::Stored { .. } => return None,
         };
     }
-    let clocks = whole.circuit.clocks.iter().filter(|it| sources.binary_search(&it.output).is_ok());
+    let clocks = whole.circuit.clocks.iter().filter(|it| real.binary_search(&it.output).is_ok());
     let segments = members.iter().map(|&it| whole.outputs[it]).collect_vec();
     let coils = members.partition_point(|&it| it < whole.machine.coils);
     let outline = Circuit {
-        segment_count,
+        segment_count: whole.circuit.segment_count,
         clocks: clocks.cloned().collect(),
         coils: segments[..coils].to_vec(),
         ..Circuit::default()
     };
-    sources.extend((segment_count..).take(crossings.len()).map(Segment));
     let (inputs, (tangles, ports)) = (sources.len(), Default::default());
     let machine = Machine { gates, outputs, coils, inputs, tangles, ports };
-    Piece { model: Model::of_machine(outline, machine, segments, sources), crossings }
+    Some(Model::of_machine(outline, machine, segments, sources))
 }

@@ -44,6 +44,8 @@ pub struct Leaper {
     pub plan: Arc<Plan>,
     pub stepper: Box<dyn Stepper>,
     lookahead: u64,
+    /// The [alarm](Plan::alarm) after the last leap.
+    alarm: bool,
     /// Each with the tick of the leap in which it is read.
     taps: Vec<(u64, Tap)>,
     /// In the order of their ticks: from which tick of a leap on a wire is which output. `None` if a
@@ -86,8 +88,9 @@ impl Domain {
         let taps = names.into_group_map().into_iter();
         let taps = taps.map(|((tick, domain), names)| (tick, Tap::new(domain, names))).collect();
         stepper.watch(&[plan.alarm()]);
-        let (lookahead, plan) = (plan.lookahead(), Arc::new(plan));
-        self.leaper = Some(Leaper { plan, stepper, lookahead, taps, timeline: None });
+        let (lookahead, alarm, plan) =
+            (plan.lookahead(), stepper.get(plan.alarm()), Arc::new(plan));
+        self.leaper = Some(Leaper { plan, stepper, lookahead, alarm, taps, timeline: None });
     }
 
     /// Whether it has to wait for that `domain`.
@@ -168,6 +171,10 @@ impl Domain {
         let stop = if timeline.is_empty() || leaps == 1 { Stop::Never } else { Stop::AtChange };
         self.tick += period * leaper.stepper.run(leaps, stop).unwrap_or(leaps);
         self.due = self.tick + leaper.lookahead;
+        let alarm = leaper.stepper.get(leaper.plan.alarm());
+        if std::mem::replace(&mut leaper.alarm, alarm) == alarm {
+            return;
+        }
         for &(tick, wire, output) in timeline {
             borders[own].note(self.tick - period + tick, wire, leaper.stepper.get(output));
         }

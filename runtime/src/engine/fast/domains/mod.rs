@@ -36,15 +36,13 @@ use super::method::{Method, Stop};
 use super::model::{LazyModel, Model};
 use super::ticks::Ticks;
 use crate::Segment;
-use crate::engine::{Unfit, Usage, clock_period};
+use crate::engine::{Unfit, Usage};
 use border::{Border, Tap};
 use domain::Domain;
 
 const MOST_DOMAINS: usize = 8;
 /// A run goes on in stretches of so many ticks, which bounds the logs.
 const STRETCH: u64 = 1 << 14;
-/// A clock with so many times a domain's period seldom changes its crossings.
-const SELDOM: u64 = 64;
 
 #[derive(Clone)]
 pub struct Domains {
@@ -74,12 +72,12 @@ impl Domains {
         let mut this = Self::on_foot(model.get(), &groups)?;
         run.load(&mut this, run.ticks, &run.method.clone().coils());
         this.watch(&run.watched);
-        let periods = this.domains.iter().map(|it| clock_period(&it.model.circuit)).collect_vec();
-        for (domain, period) in this.domains.iter_mut().zip(&periods) {
-            let is_busy = domain.crossings.iter().any(|it| periods[it.0] / SELDOM < *period);
-            let mut scout = domain.walker(run.ticks, &[]).clone();
-            if let Some((plan, stepper)) = planning::plan(domain, &mut scout, is_busy, run, trial) {
-                domain.adopt(plan, stepper);
+        for index in 0..this.domains.len() {
+            let mut scout = this.domains[index].walker(run.ticks, &[]).clone();
+            if let Some((plan, stepper)) =
+                planning::plan(&this.domains, index, &mut scout, run, trial)
+            {
+                this.domains[index].adopt(plan, stepper);
             }
         }
         match this.domains.iter().any(|domain| domain.leaper.is_some()) {
@@ -243,8 +241,10 @@ impl Method for Domains {
 
     /// Those of the domain that has leapt the fewest, of all that have a plan.
     fn count_leapt(&self, usage: &mut Usage) {
-        let planned = self.domains.iter().filter(|domain| domain.leaper.is_some());
-        usage.leapt += planned.map(|domain| domain.leapt(self.tick)).min().unwrap_or(0);
+        let plans = self.domains.iter().filter_map(|it| Some((it, &it.leaper.as_ref()?.plan)));
+        let leapt = plans.clone().map(|(domain, _)| domain.leapt(self.tick)).min().unwrap_or(0);
+        usage.leapt += leapt;
+        usage.inferred += if { plans }.any(|(_, plan)| plan.memories.size > 0) { leapt } else { 0 };
     }
 
     fn powered(&mut self, segment: Segment) -> Option<bool> {

@@ -1,28 +1,40 @@
 //! Giving a domain its plan, and the stepper that runs it quickest.
 
+use std::sync::Arc;
 use std::time::Instant;
 
+use fixedbitset::FixedBitSet;
+use itertools::Itertools;
+
+use super::cut::restrict;
 use super::domain::Domain;
+use crate::Segment;
+use crate::engine::clock_period;
 use crate::engine::fast::autotuner::Terms;
 use crate::engine::fast::building::Run;
 use crate::engine::fast::kind::StepperKind::{Events, Packed, Sweep, Window};
 use crate::engine::fast::leaps::{Plan, Situation, choose_domain_plan};
 use crate::engine::fast::machine::Stepper;
+use crate::engine::fast::memories::Memories;
 use crate::engine::fast::method::{Method, Stop};
-use crate::engine::fast::model::LazyModel;
+use crate::engine::fast::model::{LazyModel, Model};
 
-/// `scout` has the domain's state. With `has_busy_crossings`, they are taken to change in each leap.
+/// A clock with so many times a domain's period seldom changes its crossings.
+const SELDOM: u64 = 64;
+
+/// For the domain with this `index`, whose state the `scout` has.
 pub fn plan(
-    domain: &Domain,
+    domains: &[Domain],
+    index: usize,
     scout: &mut dyn Method,
-    has_busy_crossings: bool,
     run: &Run,
     trial: Option<Terms>,
 ) -> Option<(Plan, Box<dyn Stepper>)> {
+    let domain = &domains[index];
     let (sources, crossings) = (&domain.model.sources, domain.crossings.len());
     let mut set = run.steady_levels(&sources[..sources.len() - crossings]);
     set.resize(sources.len(), None);
-    let plan = choose_domain_plan(&Situation {
+    let situation = Situation {
         whole: &LazyModel::of(&domain.model),
         method: scout,
         tick: run.ticks,
@@ -30,20 +42,39 @@ pub fn plan(
         crossings,
         watched: &domain.wires,
         deadline: trial.map(|it| it.deadline),
-    })?;
+    };
+    let plan = with_memories(domains, index, run)
+        .and_then(|(model, memories)| choose_domain_plan(&model, memories, &situation))
+        .or_else(|| choose_domain_plan(&domain.model, Memories::default(), &situation))?;
+    let period = |domain: usize| clock_period(&domains[domain].model.circuit);
+    let has_busy_crossings = domain.crossings.iter().any(|it| period(it.0) / SELDOM < plan.period);
     let mut kinds = [Packed, Sweep, Window, Events];
     kinds.rotate_left(plan.size() % 4);
-    let mut steppers = kinds.into_iter().filter_map(|kind| kind.build(&plan.machine).ok());
-    // Outside a trial nothing is timed, and any will do.
-    let stepper = match trial {
-        None => steppers.next()?,
-        Some(_) => {
-            let timed =
-                steppers.map(|mut it| (pace(&mut *it, &plan, scout, has_busy_crossings), it));
-            timed.min_by(|a, b| a.0.total_cmp(&b.0))?.1
-        }
-    };
+    let steppers = kinds.into_iter().filter_map(|kind| kind.build(&plan.machine).ok());
+    // Outside a trial the time must not count, and any will do.
+    let steppers = steppers.take(if trial.is_some() { kinds.len() } else { 1 });
+    let timed = steppers.map(|mut it| (pace(&mut *it, &plan, scout, has_busy_crossings), it));
+    let (_, stepper) = timed.min_by(|a, b| a.0.total_cmp(&b.0))?;
     Some((plan, stepper))
+}
+
+/// The domain with ports in place of the memories that it alone has, and addresses.
+fn with_memories(domains: &[Domain], index: usize, run: &Run) -> Option<(Model, Memories)> {
+    let (domain, circuit) = (&domains[index], &run.circuit);
+    let set = |segments: &[Segment]| FixedBitSet::from_iter(segments.iter().map(|it| it.index()));
+    let clocks = circuit.clocks.iter().map(|clock| clock.output.index());
+    let (inputs, wires) = (&run.inputs | &clocks.collect(), set(&domain.wires));
+    let others = domains.iter().enumerate().filter(|it| it.0 != index);
+    let pinned = others.fold(&inputs | &wires, |all, (_, it)| &all | &set(&it.model.outputs));
+    let (memories, rest) = Memories::infer(circuit, pinned)?;
+    let rest = Model::new(&Arc::new(rest), &inputs, &wires);
+    let is_own = |it: &Segment| it.0 >= circuit.segment_count || domain.model.output(*it).is_some();
+    let addresses = memories.ports().flat_map(|port| port.address.clone());
+    addresses.chain(memories.selectors()).all(|it| is_own(&it)).then_some(())?;
+    let crossings = domain.crossings.iter().map(|&(from, wire)| domains[from].wires[wire]);
+    let members = rest.outputs.iter().positions(is_own).collect_vec();
+    let model = restrict(&rest, &members, domain.model.sources.clone(), &crossings.collect_vec())?;
+    Some((model, memories))
 }
 
 /// The seconds that a leap takes, from about the present state.

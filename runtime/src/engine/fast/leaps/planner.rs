@@ -47,15 +47,19 @@ pub fn choose_plan(situation: &Situation) -> Result<Plan, Unfit> {
 ///
 /// A flip-flop reads just before its edge, and changes just after. So a leap will do that starts
 /// far enough ahead of the edge for a crossing to get through the logic before the flip-flop.
-pub fn choose_domain_plan(situation: &Situation) -> Option<Plan> {
-    let (model, memories) = (situation.whole.get(), Arc::default());
+pub fn choose_domain_plan(
+    model: &Model,
+    memories: Memories,
+    situation: &Situation,
+) -> Option<Plan> {
     let (period, gates) = (clock_period(&model.circuit), model.machine.gates.len());
     if period > LONGEST_IN_A_DOMAIN || gates > MOST_GATES {
         return None;
     }
     let (mut symbolic, tick_size) = (Symbolic::new(model), gates + model.outputs.len());
-    let (mut to_beat, mut best) =
-        ((LARGEST_SHARE * (tick_size as u64 * period) as f64) as usize, None);
+    let share = if memories.size > 0 { f64::INFINITY } else { LARGEST_SHARE };
+    let (mut to_beat, mut best) = ((share * (tick_size as u64 * period) as f64) as usize, None);
+    let memories = Arc::new(memories);
     let rises = |&tick: &u64| model.circuit.clocks.iter().any(|it| it.pattern.is_high(tick));
     for edge in edges(&model.circuit, period).into_iter().sorted_by_key(|it| !rises(it)) {
         let leads = LEADS.into_iter().filter(|&lead| lead < period);

@@ -37,8 +37,17 @@ pub fn unroll(
     let (model, mut graph) = (symbolic.model, Graph::default());
     let outputs = model.outputs.len();
     let origins = (0..outputs as u32).map(Origin::Output).chain((0..).map(Origin::Input));
-    let variables = start.iter().zip(origins).map(|(&term, origin)| {
-        if term.is_constant() { term } else { graph.add(Gate::Variable(origin)) }
+    // Outputs with one formula are equal once a tick has run, as one always has before a leap.
+    let mut twins = FxHashMap::default();
+    let variables = start.iter().zip(origins).enumerate().map(|(index, (&term, origin))| {
+        let mut variable = || graph.add(Gate::Variable(origin));
+        match model.outputs.get(index) {
+            _ if term.is_constant() => term,
+            Some(&output) if situation.is_real(output) => {
+                *twins.entry(model.machine.outputs[index]).or_insert_with(variable)
+            }
+            _ => variable(),
+        }
     });
     let variables = variables.collect_vec();
     let watched = situation.watched.iter().filter_map(|&segment| model.output(segment));
