@@ -34,6 +34,7 @@ impl Origin {
 }
 
 /// One step gives each output a new value. A step is one tick, or a leap over many.
+#[derive(Clone)]
 pub struct Machine {
     pub gates: Vec<Gate<Origin>>,
     pub outputs: Vec<Term>,
@@ -83,6 +84,33 @@ impl Machine {
             gates.extend(self.gates[gate].operands().iter().map(|it| it.index()));
         }
         gates.into_iter().any(|gate| self.variable(gate) == Some(output))
+    }
+
+    pub fn never_changes(&self, output: usize) -> bool {
+        let term = self.outputs[output];
+        !term.is_inverted() && self.variable(term.index()) == Some(output)
+    }
+
+    /// The machine for a step that starts with these `values`, where a variable has one.
+    pub fn given(&self, values: &[Option<bool>]) -> Self {
+        let (mut graph, mut moved) = (Graph::default(), Vec::<Term>::new());
+        for (index, gate) in self.gates.iter().enumerate() {
+            moved.push(match self.variable(index).and_then(|variable| values[variable]) {
+                Some(value) => value.into(),
+                None => graph.add(gate.map(|operand| operand.among(&moved))),
+            });
+        }
+        let mut machine = self.clone();
+        let addresses = machine.ports.reads.iter_mut().flat_map(|read| &mut read.address);
+        addresses.chain(&mut machine.outputs).for_each(|term| *term = term.among(&moved));
+        for (output, term) in machine.outputs.iter_mut().enumerate() {
+            if values[output].map(Term::from) == Some(*term) {
+                *term = graph.add(Gate::Variable(Origin::Output(output as u32)));
+            }
+        }
+        machine.gates = graph.into_gates();
+        machine.prune();
+        machine
     }
 
     /// What the steppers count on: all that a gate needs comes before it, and all that it names exists.

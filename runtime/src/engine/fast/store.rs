@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::logic::Term;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Ports {
     /// How many numbers there are.
     pub size: usize,

@@ -16,7 +16,7 @@ const REGISTERS: usize = 4;
 const INPUTS: usize = 6;
 
 /// Registers that are loaded from operations on words, and from reads of the store.
-fn datapath(random: &mut Random) -> Machine {
+pub fn datapath(random: &mut Random) -> Machine {
     let (mut graph, mut ports) = (Graph::default(), Ports { size: 12, ..Ports::default() });
     let mut variable = |origin| graph.add(Gate::Variable(origin));
     let state =
@@ -57,7 +57,7 @@ fn datapath(random: &mut Random) -> Machine {
     machine
 }
 
-fn step(machine: &Machine, variables: &[bool], numbers: &[u64]) -> Vec<bool> {
+pub fn step(machine: &Machine, variables: &[bool], numbers: &[u64]) -> Vec<bool> {
     let mut values = vec![false; machine.gates.len()];
     // Each round gets one more read right.
     for _ in 0..=machine.ports.reads.len() {

@@ -45,6 +45,7 @@ pub fn listing(machine: &Machine) -> Vec<Line> {
         let read = machine.gates.get(owner).and_then(Origin::stored).map(|(read, _)| read);
         let operands = match (read, owner.checked_sub(gates)) {
             (Some(read), _) => &machine.ports.reads[read].address,
+            (_, Some(output)) if machine.never_changes(output) => return None,
             (_, Some(output)) => &machine.outputs[output..=output],
             _ => Some(machine.gates[owner].operands()).filter(|it| !it.is_empty())?,
         };

@@ -7,11 +7,14 @@
 //! A value that is read past the next branch or join is stored as soon as it is made, and no
 //! register is counted on after a join. So all paths agree on where each value is.
 
+mod cases;
+mod control;
 mod listing;
 
 use std::iter::once;
+use std::sync::Mutex;
 
-use super::Program;
+use crate::engine::fast::dense::{Evaluate, Program};
 use crate::engine::fast::machine::{Machine, Origin};
 use crate::engine::fast::method::number;
 use crate::engine::fast::native::{
@@ -19,27 +22,34 @@ use crate::engine::fast::native::{
 };
 use crate::engine::fast::store::Read;
 use crate::logic::{Gate, Term};
+use cases::Cases;
 pub use listing::Line;
 use listing::listing;
 
+/// A smaller machine has less to gain from cases than it costs to choose one.
+const FEWEST_GATES_FOR_CASES: usize = 1000;
+
 /// `None` if the processor or the system cannot run it.
 pub fn compile(machine: &Machine) -> Option<Program> {
-    let lines = Width::Half.is_supported().then(|| listing(machine))?;
-    // The memory holds the variables, a zero, the next outputs, the numbers read, and the slots.
-    let (state, zero) = (machine.outputs.len(), machine.variable_count());
-    let next = (zero + size_of::<u32>()).next_multiple_of(64);
-    let numbers = (next + state).next_multiple_of(64);
-    let slots = numbers + size_of::<u64>() * machine.ports.reads.len();
+    let whole = function(machine)?;
+    // A case may need more slots than the whole.
+    let memory = 2 * whole.bytes.max(Layout::of(machine).slots);
+    let evaluate: Box<Evaluate> = if machine.gates.len() < FEWEST_GATES_FOR_CASES {
+        Box::new(move |memory, numbers| whole.call(0, memory, numbers))
+    } else {
+        // The copies of a stepper share what any of them learns.
+        let cases = Mutex::new(Cases::new(machine.clone(), whole));
+        Box::new(move |memory, numbers| cases.lock().expect("no step panics").step(memory, numbers))
+    };
+    let places = (0..machine.variable_count() as u32).map(|variable| 8 * variable).collect();
+    let (state, next) = (machine.outputs.len(), Layout::of(machine).next);
+    Some(Program { places, state, next, memory, evaluate })
+}
 
-    let bytes = once(Some(zero)).chain((1..machine.gates.len()).map(|gate| machine.variable(gate)));
-    let function = assemble(&lines, bytes, Layout { next, numbers, slots })?;
-    Some(Program {
-        places: (0..zero as u32).map(|variable| 8 * variable).collect(),
-        state,
-        next,
-        memory: function.bytes,
-        evaluate: Box::new(move |memory, numbers| function.call(0, memory, numbers)),
-    })
+fn function(machine: &Machine) -> Option<Function> {
+    let lines = Width::Half.is_supported().then(|| listing(machine))?;
+    let variables = (1..machine.gates.len()).map(|gate| machine.variable(gate));
+    assemble(&lines, once(Some(machine.variable_count())).chain(variables), Layout::of(machine))
 }
 
 /// The bytes from which on the outputs, the numbers read, and the slots for gates lie.
@@ -47,6 +57,15 @@ pub struct Layout {
     pub next: usize,
     pub numbers: usize,
     pub slots: usize,
+}
+
+impl Layout {
+    /// The memory holds the variables, a zero, the next outputs, the numbers read, and the slots.
+    fn of(machine: &Machine) -> Self {
+        let next = (machine.variable_count() + size_of::<u32>()).next_multiple_of(64);
+        let numbers = (next + machine.outputs.len()).next_multiple_of(64);
+        Self { next, numbers, slots: numbers + size_of::<u64>() * machine.ports.reads.len() }
+    }
 }
 
 /// `bytes` tells for each gate where it lies, if no line works it out.
