@@ -16,7 +16,7 @@ const SAMPLES: usize = 1024;
 
 /// A run pays for a guess at the control with about so many steps for each variable, and for the
 /// code of a case with so many steps in that case.
-const STEPS_FOR_A_VARIABLE: u64 = 100;
+const STEPS_FOR_A_VARIABLE: u64 = 200;
 const STEPS_FOR_A_CASE: u32 = 1000;
 
 /// Each guess waits for so many times as many steps without a case as the one before.
@@ -114,7 +114,7 @@ mod tests {
             let numbers = Vec::from_iter((0..machine.ports.size).map(|_| random.random()));
             let (mut memory, common) = (vec![0; 4096], random.random::<[u8; 4]>());
             let mut cases = Cases::new(machine.clone(), whole);
-            for count in 0..24_000 {
+            for count in 0..30_000 {
                 if count % 8 == 0 {
                     random.fill(&mut memory[..state]);
                     memory.copy_within(..state, next);
@@ -123,7 +123,7 @@ mod tests {
                 let inputs = inputs.unwrap_or_else(|| random.random());
                 (0..machine.inputs).for_each(|input| memory[state + input] = inputs >> input);
                 let bits = |bytes: &[u8]| Vec::from_iter(bytes.iter().map(|it| it & 1 == 1));
-                let before = (count > 23_700).then(|| bits(&memory[..machine.variable_count()]));
+                let before = (count > 29_700).then(|| bits(&memory[..machine.variable_count()]));
                 let steps = cases.steps;
                 cases.step(&mut memory, &numbers);
                 memory.copy_within(next..next + state, 0);
