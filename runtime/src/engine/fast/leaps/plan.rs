@@ -37,6 +37,8 @@ pub struct Plan {
     pub resting: FixedBitSet,
     /// The other segments on which the state after a leap depends.
     pub live: Vec<Segment>,
+    /// Those that it takes for equal to a live one, each with the place of that.
+    pub twins: Vec<(Segment, usize)>,
     /// For each segment that is watched, the ticks of a leap from which on it is another of the
     /// machine's outputs. The first is 0, for its value before the leap.
     pub timelines: FxHashMap<Segment, Vec<(u64, usize)>>,
@@ -167,7 +169,8 @@ impl Plan {
         let earlier = leaper.earlier(2);
         let live = self.live.iter().enumerate().map(|(index, &it)| (it, earlier[index]));
         walker.seek(tick);
-        let state = live.chain(self.assumed.iter().copied());
+        let twins = self.twins.iter().map(|&(twin, index)| (twin, earlier[index]));
+        let state = live.chain(twins).chain(self.assumed.iter().copied());
         self.memories.write(walker, state, &leaper.store().two_steps_ago());
     }
 

@@ -16,6 +16,7 @@ use super::resting::{Resting, resting};
 use super::ternary::invariant;
 use crate::engine::fast::machine::{Machine, Origin};
 use crate::engine::fast::memories::Memories;
+use crate::engine::fast::model::Model;
 use crate::engine::fast::store::{Ports, Write};
 use crate::engine::fast::symbolic::Symbolic;
 use crate::logic::{Gate, Graph, Term};
@@ -37,19 +38,12 @@ pub fn unroll(
     let (model, mut graph) = (symbolic.model, Graph::default());
     let outputs = model.outputs.len();
     let origins = (0..outputs as u32).map(Origin::Output).chain((0..).map(Origin::Input));
-    // Outputs with one formula are equal once a tick has run, as one always has before a leap.
-    let mut twins = FxHashMap::default();
-    let variables = start.iter().zip(origins).enumerate().map(|(index, (&term, origin))| {
-        let mut variable = || graph.add(Gate::Variable(origin));
-        match model.outputs.get(index) {
-            _ if term.is_constant() => term,
-            Some(&output) if situation.is_real(output) => {
-                *twins.entry(model.machine.outputs[index]).or_insert_with(variable)
-            }
-            _ => variable(),
-        }
+    let twins = twins(situation, model, &start);
+    let variables = start.iter().zip(origins).map(|(&term, origin)| {
+        if term.is_constant() { term } else { graph.add(Gate::Variable(origin)) }
     });
-    let variables = variables.collect_vec();
+    let mut variables = variables.collect_vec();
+    twins.iter().for_each(|&(twin, first)| variables[twin] = variables[first]);
     let watched = situation.watched.iter().filter_map(|&segment| model.output(segment));
     let mut timelines: FxHashMap<_, _> = watched.map(|it| (it, vec![(0, variables[it])])).collect();
     let mut accesses = Accesses::new(memories);
@@ -105,6 +99,9 @@ pub fn unroll(
         (model.outputs[output], timeline.iter().map(|(tick, term)| (*tick, number(term))).collect())
     });
     let assumed = model.outputs.iter().zip(&start).filter(|(_, term)| term.is_constant());
+    let twins = twins
+        .iter()
+        .filter_map(|(twin, first)| Some((model.outputs[*twin], live.binary_search(first).ok()?)));
     Some(Plan {
         period,
         phase,
@@ -116,8 +113,19 @@ pub fn unroll(
         assumed: assumed.map(|(&segment, &term)| (segment, term == Term::TRUE)).collect(),
         timelines: timelines.collect(),
         live: live.iter().map(|&output| model.outputs[output]).collect(),
+        twins: twins.collect(),
         machine,
     })
+}
+
+/// Each unknown output that has the formula of an earlier one, with that one. They are equal once a
+/// tick has run, as one always has before a leap.
+fn twins(situation: &Situation, model: &Model, start: &[Term]) -> Vec<(usize, usize)> {
+    let mut first = FxHashMap::default();
+    let unknown = (0..model.outputs.len())
+        .filter(|&it| !start[it].is_constant() && situation.is_real(model.outputs[it]));
+    let pairs = unknown.map(|it| (it, *first.entry(model.machine.outputs[it]).or_insert(it)));
+    pairs.filter(|(twin, first)| twin != first).collect()
 }
 
 /// The next value of the output with this `number`, which turns over if a timeline has a change.
