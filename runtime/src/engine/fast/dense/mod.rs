@@ -21,7 +21,7 @@ use super::method::{Stop, bits};
 use super::store::Store;
 use number::Number;
 pub use packed::packed;
-pub use sweep::{native, sweep};
+pub use sweep::sweep;
 
 /// Reads the variables from a block of memory, and writes the outputs' next values into it.
 pub struct Program {

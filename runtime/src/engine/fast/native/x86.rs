@@ -1,4 +1,4 @@
-//! The few x86-64 instructions that a sweep and a window need, and running them.
+//! The few x86-64 instructions that the engine needs, and running them.
 //!
 //! Long straight code runs as fast as it can be fetched, so each gets its shortest encoding.
 
@@ -341,7 +341,7 @@ pub struct Function {
 }
 
 impl Function {
-    #[expect(unsafe_code, reason = "it makes a sweep and a window several times as fast")]
+    #[expect(unsafe_code, reason = "it makes a sweep, a window and a trace several times as fast")]
     pub fn call(&self, entry: usize, memory: &mut [impl Integer], numbers: &[u64]) {
         assert!(size_of_val(memory) >= self.bytes && numbers.len() >= self.numbers);
         let code = &self.code[self.entries[entry]..];

@@ -8,9 +8,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::forest::{End, Forest, Memory, Node, Operation, Slot, ZERO};
-use crate::engine::fast::dense::native::{Layout, Line, assemble};
 use crate::engine::fast::machine::Origin;
-use crate::engine::fast::native::{Function, Width};
+use crate::engine::fast::native::{Function, Layout, Line, Width, assemble};
 use crate::logic::{Gate, Term, VARIABLES};
 
 /// The bytes of the flag and of the last node's number, and the first that are free.

@@ -11,7 +11,7 @@
 
 mod cuts;
 mod guards;
-pub mod native;
+mod native;
 mod order;
 mod tables;
 #[cfg(test)]

@@ -3,9 +3,10 @@
 
 use itertools::Itertools;
 
-use super::listing::{Line, listing};
+use super::listing::listing;
 use crate::engine::fast::machine::{Machine, Origin};
 use crate::engine::fast::method::number;
+use crate::engine::fast::native::Line;
 use crate::logic::{Gate, Term, simulate};
 
 /// The share of the work that a variable has to save, and what it has to save besides for each bit

@@ -9,35 +9,11 @@ use super::super::guards::guards;
 use super::super::order::{Block, blocks};
 use super::super::tables::Table;
 use crate::engine::fast::machine::{Machine, Origin};
-use crate::engine::fast::store::Read;
+use crate::engine::fast::native::Line;
 use crate::logic::{Gate, Term};
 
 /// A smaller block is quicker to run than to branch over.
 const FEWEST_GATES: usize = 32;
-
-pub enum Line {
-    /// Works out the gate with this index.
-    Gate(usize, Gate<Origin>),
-    /// Fetches the number of a read, for the bits that follow.
-    Read(usize, Read),
-    Output(usize, Term),
-    /// Writes a constant to the four bytes from this one on.
-    Number(usize, u32),
-    /// Passes over all up to the matching end, unless the term is true.
-    If(Term),
-    End,
-}
-
-impl Line {
-    pub fn operands(&self) -> &[Term] {
-        match self {
-            Self::Gate(_, gate) => gate.operands(),
-            Self::Read(_, read) => &read.address,
-            Self::Output(_, term) | Self::If(term) => std::slice::from_ref(term),
-            Self::Number(..) | Self::End => &[],
-        }
-    }
-}
 
 pub fn listing(machine: &Machine) -> Vec<Line> {
     let gates = machine.gates.len();
