@@ -54,7 +54,7 @@ pub enum Method {
     Ic3,
     /// Visits every state, where the inputs are few.
     Explicit,
-    /// Finds what is always true of pairs of latches, and tells IC3.
+    /// Finds what is always true of two or three latches, and tells IC3.
     Facts,
 }
 

@@ -1,11 +1,14 @@
 //! Finding all the facts about one or two latches that keep each other true, as Flanagan and Leino's
 //! Houdini does. Relay circuits are full of them: interlocks, repeaters, chains with one relay up.
+//! So too the parities of three latches, which tie one code to another. IC3 is slow to find those in
+//! a counter, where "the high bits are off" serves it as well for exponentially many frames.
 //!
 //! Whatever random runs have not refuted is a guess. Where a step leads from a state that meets all
 //! guesses to one that does not, the runs go on from there, and refute more. Guesses only get
 //! weaker, and always hold at the start. So once no step breaks any, they hold for ever.
 
 mod pairs;
+mod parities;
 
 use std::time::Instant;
 
@@ -17,23 +20,32 @@ use super::News;
 use super::system::Cone;
 use crate::sat::Focused;
 use pairs::Pairs;
+use parities::Parities;
 
 /// The work grows with the square of their number.
 const MOST_LATCHES: usize = 4_000;
 /// The runs stop after so many steps in a row that refute nothing.
 const PATIENCE: u32 = 4;
 
+/// Positions that are taken never to come together.
+#[derive(Clone, Copy)]
+enum Guess {
+    Pair([usize; 2]),
+    Parity([usize; 3]),
+}
+
 pub(super) struct Facts<'a> {
     cone: &'a Cone,
     deadline: Instant,
     pairs: Pairs,
+    parities: Parities,
     /// For each variable, its value in 64 runs.
     words: Vec<u64>,
     random: Xoshiro256StarStar,
     idle_steps: u32,
     /// It takes the guesses to be true, as they were when this round began.
     solver: Focused<'a>,
-    guesses: Vec<[usize; 2]>,
+    guesses: Vec<Guess>,
     checked: usize,
     is_refuted: bool,
     work: u64,
@@ -51,10 +63,12 @@ impl<'a> Facts<'a> {
             words[latch.now.index()] =
                 latch.start.map_or(random.random(), |it| Term::from(it).apply(0));
         }
+        let starts = Vec::from_iter(cone.latches.iter().map(|it| it.start));
         Self {
             cone,
             deadline,
-            pairs: Pairs::new(&Vec::from_iter(cone.latches.iter().map(|it| it.start))),
+            pairs: Pairs::new(&starts),
+            parities: Parities::new(starts),
             words,
             random,
             idle_steps: 0,
@@ -67,7 +81,7 @@ impl<'a> Facts<'a> {
     }
 
     pub fn work(&self) -> u64 {
-        self.work + self.pairs.work + self.solver.work()
+        self.work + self.pairs.work + self.parities.work + self.solver.work()
     }
 
     pub fn advance(&mut self) -> News {
@@ -84,16 +98,30 @@ impl<'a> Facts<'a> {
         News::None
     }
 
-    fn cube(&self, pair: [usize; 2]) -> Vec<Term> {
-        let mut cube =
-            Vec::from(pair.map(|it| self.cone.latches[it / 2].now.inverted_if(it % 2 == 1)));
+    fn cube(&self, guess: Guess) -> Vec<Term> {
+        let positions: &[usize] = match &guess {
+            Guess::Pair(it) => it,
+            Guess::Parity(it) => it,
+        };
+        let mut cube = Vec::from_iter(
+            positions.iter().map(|it| self.cone.latches[it / 2].now.inverted_if(it % 2 == 1)),
+        );
         cube.sort_unstable();
         cube.dedup();
         cube
     }
 
+    fn stands(&self, guess: Guess) -> bool {
+        match guess {
+            Guess::Pair(it) => self.pairs.are_apart(it),
+            Guess::Parity(it) => self.parities.is_kept(it),
+        }
+    }
+
     fn begin_round(&mut self) {
-        (self.guesses, self.checked) = (self.pairs.unseen(), 0);
+        let pairs = self.pairs.unseen().into_iter().map(Guess::Pair);
+        let parities = self.parities.unseen().into_iter().map(Guess::Parity);
+        (self.guesses, self.checked) = (pairs.chain(parities).collect(), 0);
         self.work += self.solver.work() + 10 * (self.cone.gates.len() + self.guesses.len()) as u64;
         self.solver = Focused::new(&self.cone.gates, self.deadline);
         self.solver.require(&[self.cone.constraint], 0);
@@ -103,12 +131,12 @@ impl<'a> Facts<'a> {
     }
 
     /// If a step breaks `guess`, the runs go on from there. `None` if the time runs out.
-    fn check(&mut self, guess: [usize; 2]) -> Option<()> {
+    fn check(&mut self, guess: Guess) -> Option<()> {
         let broken = Vec::from_iter(self.cube(guess).iter().map(|&it| self.cone.next(it)));
         let near = [&broken[..], &[self.cone.constraint]].concat();
         // A no needs only the guess's own gates, but the runs need a whole state.
         for latches in [&[][..], &self.cone.latches] {
-            if !self.pairs.are_apart(guess) {
+            if !self.stands(guess) {
                 return Some(());
             }
             self.solver
@@ -148,6 +176,7 @@ impl<'a> Facts<'a> {
             *word ^= (*word ^ latch.next.among(&values)) & is_allowed;
             *word
         }));
+        self.parities.see(&state);
         self.idle_steps = if self.pairs.see(&state) { 0 } else { self.idle_steps + 1 };
         self.work += 50 + values.len() as u64;
     }
@@ -161,6 +190,38 @@ mod tests {
     use crate::safety::{Latch, System};
     use crate::sat::variable;
 
+    fn facts_of(cone: &Cone) -> Vec<Vec<Term>> {
+        let mut facts = Facts::new(cone, Instant::now() + Duration::from_secs(600));
+        loop {
+            if let News::Facts(cubes) = facts.advance() {
+                return cubes;
+            }
+        }
+    }
+
+    /// Random runs never reach the high bits.
+    #[test]
+    fn each_bit_of_a_gray_counter_is_the_parity_of_two_binary_ones() {
+        let mut system = System::default();
+        let graph = &mut system.graph;
+        let [count, code] = [20, 19].map(|it| Vec::from_iter((0..it).map(|_| variable(graph))));
+        let (mut carry, mut any) = (variable(graph), Term::FALSE);
+        for (bit, &now) in count.iter().enumerate() {
+            let next = graph.mux(carry, !now, now);
+            system.latches.push(Latch { now, next, start: Some(false) });
+            if let Some(&gray) = code.get(bit) {
+                let flips = graph.and(carry, !now);
+                let next = graph.mux(flips, !gray, gray);
+                system.latches.push(Latch { now: gray, next, start: Some(bit % 2 == 0) });
+                any = !graph.and(!any, !gray);
+            }
+            carry = graph.and(carry, now);
+        }
+        let all = graph.and(any, carry);
+        let cubes = facts_of(&system.cone(all));
+        assert_eq!(cubes.iter().filter(|it| it.len() == 3).count(), 4 * 19);
+    }
+
     /// The ring turns under one choice of inputs in millions, so random runs see only its start.
     #[test]
     fn any_two_places_of_a_ring_exclude_each_other() {
@@ -173,13 +234,7 @@ mod tests {
             let next = graph.mux(turns, places[(place + 9) % 10], now);
             system.latches.push(Latch { now, next, start: Some(place == 0) });
         }
-        let cone = system.cone(places[0]);
-        let mut facts = Facts::new(&cone, Instant::now() + Duration::from_secs(600));
-        let cubes = loop {
-            if let News::Facts(cubes) = facts.advance() {
-                break cubes;
-            }
-        };
+        let cubes = facts_of(&system.cone(places[0]));
         assert_eq!(cubes.len(), 10 * 9 / 2);
         assert!(
             cubes.iter().all(|it| matches!(it[..], [a, b] if !a.is_inverted() && !b.is_inverted()))
