@@ -1,5 +1,7 @@
 //! Timed and latching relays as gates.
 
+use std::hash::Hash;
+
 use super::{Graph, Term, Variable};
 use crate::{Mechanism, Segment};
 
@@ -35,7 +37,11 @@ pub(super) fn next_state(
     }
 }
 
-fn at_least(graph: &mut Graph<Variable>, bits: &[Term], least: u32) -> Term {
+pub(crate) fn at_least<V: Copy + Eq + Hash>(
+    graph: &mut Graph<V>,
+    bits: &[Term],
+    least: u32,
+) -> Term {
     bits.iter().enumerate().fold(Term::TRUE, |lower, (place, &bit)| match least >> place & 1 {
         1 => graph.and(bit, lower),
         _ => graph.or(bit, lower),

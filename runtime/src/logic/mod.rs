@@ -26,6 +26,7 @@ pub(crate) use formula::{Argument, Formula};
 pub(crate) use gate::used;
 pub use gate::{Gate, Term, prune, reader_counts, simulate};
 pub use graph::Graph;
+pub(crate) use mechanisms::at_least;
 pub(crate) use rails::zone;
 pub(crate) use table::{MOST_VARIABLES, TruthTable};
 pub use table::{VARIABLES, cofactors};

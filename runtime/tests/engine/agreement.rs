@@ -74,8 +74,11 @@ fn machines_with_a_sequencer_and_a_bus() {
 /// Long enough for the trees to become machine code, and to grow after that.
 #[test]
 fn traces_that_nothing_disturbs() {
-    let coverage = undisturbed(12, &[Traces], |maker, seed| {
+    let coverage = undisturbed(24, &[Traces], |maker, seed| {
         maker.computer(3 + seed as usize % 3, 3);
+        if seed % 2 == 1 {
+            maker.timer(400);
+        }
     });
     coverage.ran(&[Traces]);
 }

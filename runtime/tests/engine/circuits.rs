@@ -97,6 +97,21 @@ impl<'r> Maker<'r> {
         }
     }
 
+    /// A timed relay that its own contact turns off, and now and then a signal. Either time may be short.
+    pub fn timer(&mut self, longest: u32) {
+        let ([coil, late], armature) = ([self.wire(), self.wire()], self.wire());
+        let mut times = [longest, *[1, 5, longest].choose(self.random).unwrap()]
+            .map(|most| self.random.random_range(most.div_ceil(2)..=most));
+        times.shuffle(self.random);
+        let times = Times { operate: times[0], release: times[1] };
+        let mechanism = Mechanism::Timed(Timed { coil, times, armature });
+        mechanism.state().skip(1).for_each(|_| _ = self.wire());
+        self.circuit.mechanisms.push(mechanism);
+        let rare = Vec::from_iter((0..4).map(|_| (self.any_signal(), true)));
+        self.series(&rare, late);
+        self.series(&[(armature, false), (late, false)], coil);
+    }
+
     /// A mesh between the supply and ground, with resistors and placed coils.
     pub fn two_rails(&mut self, segments: usize, parts: usize) {
         let [ground, unsure] = [self.wire(), self.wire()];

@@ -19,6 +19,7 @@ use itertools::Itertools;
 
 use super::Situation;
 use super::sample::Sample;
+use super::timers::Timer;
 use crate::Segment;
 use crate::engine::fast::model::Model;
 use crate::engine::fast::symbolic::{Symbolic, X};
@@ -52,7 +53,10 @@ pub fn find_data(model: &Model, start: &[Term], situation: &Situation) -> (Fixed
     let (latches, moved) =
         (those(&|it| model.machine.holds_itself(it)), those(&|it| habits[it].moves > 0));
 
-    let known = moved.ones().filter(|&it| habits[it].moves > 1 && moves[it] >= FEWEST_MOVES);
+    // The low bits of a long count pulse as a clock does, but gate nothing.
+    let timers = FixedBitSet::from_iter(Timer::all(model).flat_map(|timer| timer.count));
+    let known =
+        moved.difference(&timers).filter(|&it| habits[it].moves > 1 && moves[it] >= FEWEST_MOVES);
     let (chosen, pulse) = choose(&sample, known.map(|it| (habits[it].pulse, it)), &moves);
     let sure = &chosen | &two_way_gates(model, &latches);
     let longest = pulse << (1 + 2 * situation.failures.too_long);

@@ -36,6 +36,7 @@ mod control;
 mod forest;
 mod recorder;
 mod sample;
+mod timers;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -50,6 +51,7 @@ use crate::Segment;
 use crate::engine::{Unfit, Usage};
 use crate::logic::Term;
 use forest::{Forest, Memory, Root, ZERO};
+use timers::Timer;
 
 pub const MOST_PARTS: u64 = 200_000;
 /// After a change from outside, so many ticks are walked, in case another follows.
@@ -77,6 +79,8 @@ pub struct Plan {
     /// Among the machine's variables. The others are the control.
     data: FixedBitSet,
     watched: FixedBitSet,
+    /// Those whose count is data, and is not watched.
+    timers: Vec<Timer>,
     most_unpaid: u64,
 }
 
@@ -139,7 +143,7 @@ impl Plan {
             moving: FixedBitSet::with_capacity(self.data.len()),
         };
         root.control.difference_with(&self.data);
-        root.moving.extend(moving);
+        root.moving.extend(moving.chain(self.timers.iter().flat_map(|it| it.count.clone())));
         root
     }
 }
@@ -173,7 +177,10 @@ impl Traces {
         if situation.trial.is_some_and(|trial| CONTACT * contacts > trial.pace) {
             return Err(Unfit::NoControl);
         }
-        let watched = situation.watched.iter().filter_map(|&it| model.output(it)).collect();
+        let watched: FixedBitSet =
+            situation.watched.iter().filter_map(|&it| model.output(it)).collect();
+        let is_plain = |&bit: &usize| data[bit] && !watched.contains(bit);
+        let timers = Timer::all(model).filter(|it| it.count.iter().all(is_plain)).collect();
         let mut memory = Box::new([0; _]);
         memory
             .iter_mut()
@@ -186,6 +193,7 @@ impl Traces {
                 period,
                 data,
                 watched,
+                timers,
                 most_unpaid: match situation.trial {
                     Some(_) => MOST_UNPAID << situation.failures.too_many,
                     None => MOST_UNPAID_UNTIMED,
@@ -224,11 +232,16 @@ impl Traces {
     /// Runs ahead until new traces are rare, so that a trial shows its real pace.
     fn warm_up(&mut self, trial: Terms) -> Result<(), Unfit> {
         const CALM_STRETCHES: u32 = 4;
-        let mut calm = 0;
+        let (mut calm, mut sizes) = (0, Vec::new());
         while calm < CALM_STRETCHES {
             let nodes = self.forest.nodes.len();
             self.run(TICKS_A_RECORDING, Stop::Never);
             calm = if self.forest.nodes.len() == nodes { calm + 1 } else { 0 };
+            sizes.push(nodes);
+            // Once the later half of the ticks has brought few of the nodes, the rest are sure to pay.
+            if 3 * sizes[sizes.len() / 2] > 2 * self.forest.nodes.len() {
+                self.debt /= 2;
+            }
             if self.is_stale() {
                 return Err(Unfit::NoControl);
             } else if trial.is_over() {

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::Plan;
 use super::forest::{End, Forest, Leaf, Memory, Node, Operation, Root, Slot, Write, ZERO, outcome};
+use super::timers::{REACH, Timer};
 use crate::engine::fast::machine::Origin;
 use crate::engine::fast::symbolic::Symbolic;
 use crate::logic::{Gate, Graph, Term, VARIABLES};
@@ -40,10 +41,6 @@ pub fn record(
     let start = (0..plan.data.len()).map(variable).collect_vec();
     let mut symbolic = Symbolic::new(model);
     symbolic.start(tick, start.clone(), Some(graph));
-    symbolic.tick();
-    for output in symbolic.changed.extract_if(.., |it| !root.moving[*it]).collect_vec() {
-        symbolic.restate(output, start[output]);
-    }
     let (operations, slots, facts) = Default::default();
     let mut recorder = Recorder {
         forest,
@@ -57,6 +54,18 @@ pub fn record(
         facts,
     };
     let (mut terms, mut alarm, mut may_settle) = (start.clone(), Term::FALSE, false);
+    let far = Vec::from_iter(plan.timers.iter().filter(|timer| recorder.is_far(timer, &start)));
+    let Recorder { forest, symbolic, .. } = &mut recorder;
+    for &bit in far.iter().flat_map(|timer| &timer.count) {
+        terms[bit] = Term::FALSE;
+        symbolic.put(bit, Term::FALSE);
+    }
+    let most_ticks = if far.is_empty() { MOST_TICKS } else { u64::from(REACH) - 1 };
+    symbolic.tick();
+    let moving = &forest.root(tree).moving;
+    for output in symbolic.changed.extract_if(.., |it| !moving[*it]).collect_vec() {
+        symbolic.restate(output, start[output]);
+    }
     let (mut ticks, mut busy) = (0, 0);
     loop {
         recorder.guard(&plan.data);
@@ -79,7 +88,7 @@ pub fn record(
         let shortest = if *forks < MOST_FORKS { SHORTEST } else { SHORTEST / 3 };
         let is_at_rest = symbolic.changed.is_empty() && plan.period == 1;
         let gates = symbolic.graph.as_ref().map_or(0, |it| it.gates().len());
-        let is_full = ticks >= MOST_TICKS || gates > start.len() + MOST_GATES;
+        let is_full = ticks >= most_ticks || gates > start.len() + MOST_GATES;
         let may_end = is_at_rest || is_full || busy >= shortest && !symbolic.changed.is_empty();
         if !may_end || !matches!(forest.nodes[*node].end, End::Unrecorded) {
             continue;
@@ -92,6 +101,8 @@ pub fn record(
             || busy >= shortest * (3 - u64::from(data_rests))
             || forest.trees.contains_key(&next)
         {
+            far.iter()
+                .for_each(|it| it.add_start(recorder.graph(), &start, &mut terms, ticks as u32));
             let changed = terms.iter().zip(&start).positions(|(now, before)| now != before);
             let writes = changed
                 .filter(|&it| plan.data[it])
@@ -135,6 +146,22 @@ impl Recorder<'_> {
                 self.symbolic.restate(output, term.apply(value).into());
             }
         }
+        self.branch(&guards);
+    }
+
+    /// Guards the answer.
+    fn is_far(&mut self, timer: &Timer, start: &[Term]) -> bool {
+        let term = timer.is_far(self.graph(), start);
+        let slot = self.own_slot(term);
+        self.branch(&[slot]);
+        self.memory[usize::from(slot)] == 1
+    }
+
+    fn graph(&mut self) -> &mut Graph<Origin> {
+        self.symbolic.graph.as_mut().expect("it was started with one")
+    }
+
+    fn branch(&mut self, guards: &[Slot]) {
         for guards in guards.chunks(u64::BITS as usize) {
             self.close(|| End::Branch { guards: guards.into(), exits: Vec::new() });
             let branch = self.node;
