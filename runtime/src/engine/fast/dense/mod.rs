@@ -46,33 +46,42 @@ pub struct Dense {
     writes: Arc<[[Number; 2]]>,
     /// The state one step ago, and two.
     past: [Vec<u8>; 2],
-    /// Each byte of the state that holds coils, or watched outputs, with their bits.
-    coils: Arc<[(u32, u8)]>,
-    watched: Vec<(u32, u8)>,
+    coils: Arc<[Mask]>,
+    watched: Vec<Mask>,
 }
+
+/// Some bits of the state, in the word that starts at a byte.
+type Mask = (usize, u64);
+
+const WORD: usize = size_of::<u64>();
+/// So many words are compared without a branch, as it is hard to foresee which has changed.
+const STRETCH: usize = 8;
 
 impl Dense {
     pub fn new(machine: &Machine, program: Program) -> Self {
         debug_assert!(machine.is_well_formed() && machine.tangles.is_empty());
         let writes = machine.ports.writes.iter();
+        let padded = program.state.next_multiple_of(WORD);
         Self {
             writes: writes
                 .map(|it| [program.number(&it.address), program.number(&it.data)])
                 .collect(),
             outputs: machine.outputs.len(),
-            memory: vec![0; program.memory],
+            memory: vec![0; program.memory.max(padded)],
             store: Store::new(&machine.ports),
-            past: [(); 2].map(|()| vec![0; program.state]),
+            past: [(); 2].map(|()| vec![0; padded]),
             coils: program.masks(0..machine.coils).into(),
             watched: Vec::new(),
             program: Arc::new(program),
         }
     }
 
-    fn has_changed(&self, masks: &[(u32, u8)]) -> bool {
-        masks.iter().any(|&(byte, mask)| {
-            (self.memory[byte as usize] ^ self.past[0][byte as usize]) & mask != 0
-        })
+    fn has_changed(&self, masks: &[Mask]) -> bool {
+        let word = |bytes: &[u8], at: usize| {
+            u64::from_le_bytes(bytes[at..at + WORD].try_into().expect("it is a word long"))
+        };
+        let change = |&(at, mask): &Mask| (word(&self.memory, at) ^ word(&self.past[0], at)) & mask;
+        masks.chunks(STRETCH).any(|masks| masks.iter().fold(0, |all, it| all | change(it)) != 0)
     }
 }
 
@@ -89,22 +98,25 @@ impl Program {
         Number::new(&Vec::from_iter(places.map(|place| place / 8)))
     }
 
-    fn masks(&self, outputs: impl Iterator<Item = usize>) -> Vec<(u32, u8)> {
-        let mut masks = vec![0; self.state];
+    fn masks(&self, outputs: impl Iterator<Item = usize>) -> Vec<Mask> {
+        let mut masks = vec![0; self.state.div_ceil(WORD)];
         let places = outputs.map(|output| self.places[output] as usize);
-        places.for_each(|place| masks[place / 8] |= 1 << (place % 8));
-        (0..).zip(masks).filter(|&(_, mask)| mask != 0).collect()
+        places.for_each(|place| masks[place / 64] |= 1 << (place % 64));
+        (0..).step_by(WORD).zip(masks).filter(|&(_, mask)| mask != 0).collect()
     }
 }
 
 impl Stepper for Dense {
     fn put(&mut self, variable: usize, on: bool) {
         let place = self.program.places[variable] as usize;
-        // An output that holds is passed over, so its next value has to be there already.
-        let next = (variable < self.outputs).then_some(self.program.next);
-        for start in [0].into_iter().chain(next) {
+        let mut write = |start: usize| {
             let byte = &mut self.memory[start + place / 8];
             *byte = *byte & !(1 << (place % 8)) | u8::from(on) << (place % 8);
+        };
+        write(0);
+        // An output that holds is passed over, so its next value has to be there already.
+        if variable < self.outputs {
+            write(self.program.next);
         }
     }
 
@@ -134,7 +146,7 @@ impl Stepper for Dense {
             // The past is kept only where it may be read.
             if stop != Stop::Never || steps - step < 2 {
                 self.past.swap(0, 1);
-                self.past[0].copy_from_slice(&self.memory[..state]);
+                self.past[0][..state].copy_from_slice(&self.memory[..state]);
             }
             (self.program.evaluate)(&mut self.memory, &self.store.numbers);
             self.memory.copy_within(next..next + state, 0);
