@@ -9,7 +9,9 @@ pub struct Pace<'a> {
     carry_on: Box<dyn FnMut(u64) -> bool + 'a>,
     slice: u64,
     left: u64,
-    since: Instant,
+    /// When the slice began, if it is timed.
+    since: Option<Instant>,
+    is_woken: bool,
 }
 
 /// Why there is no answer. None is ever success.
@@ -31,7 +33,13 @@ impl<'a> Pace<'a> {
     /// Between slices, `carry_on` is told how many ticks have run, and can interrupt with `false`.
     pub fn new(carry_on: impl FnMut(u64) -> bool + 'a) -> Self {
         let carry_on = Box::new(carry_on);
-        Self { carry_on, slice: FIRST_SLICE, left: FIRST_SLICE, since: Instant::now() }
+        Self {
+            carry_on,
+            slice: FIRST_SLICE,
+            left: FIRST_SLICE,
+            since: Some(Instant::now()),
+            is_woken: false,
+        }
     }
 
     /// Runs at most `ticks`, and says whether `stop` ended the run.
@@ -71,7 +79,7 @@ impl<'a> Pace<'a> {
     /// Forgets the speed so far. A circuit at rest runs any number of ticks at no cost, so call
     /// this when an input may have woken it.
     pub fn wake(&mut self) {
-        self.slice = FIRST_SLICE;
+        (self.slice, self.is_woken) = (FIRST_SLICE, true);
         self.left = self.left.min(FIRST_SLICE);
     }
 
@@ -79,8 +87,12 @@ impl<'a> Pace<'a> {
         if !(self.carry_on)(ticks) {
             return Err(Stopped::Interrupted);
         }
-        let quick = std::mem::replace(&mut self.since, Instant::now()).elapsed() < SLICE_TIME;
-        self.slice = if quick { self.slice.saturating_mul(2) } else { self.slice.div_ceil(2) };
+        // While inputs keep coming, slices stay short, and would cost less than reading the clock.
+        let now = (!std::mem::take(&mut self.is_woken)).then(Instant::now);
+        if let Some((since, now)) = std::mem::replace(&mut self.since, now).zip(now) {
+            let quick = now - since < SLICE_TIME;
+            self.slice = if quick { self.slice.saturating_mul(2) } else { self.slice.div_ceil(2) };
+        }
         self.left = self.slice;
         Ok(())
     }
