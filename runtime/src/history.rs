@@ -56,11 +56,30 @@ impl History {
     }
 
     pub fn change(&mut self, engine: &mut dyn Engine, change: Change) {
+        self.make_room(engine);
+        self.latest().changes.push((engine.ticks(), change));
+        change.note(&mut self.set).apply(engine);
+    }
+
+    /// As a [`Change::Set`] for each in turn.
+    pub fn set_all(&mut self, engine: &mut dyn Engine, mut sources: &[(Segment, bool)]) {
+        while !sources.is_empty() {
+            let (now, later) = sources.split_at(self.make_room(engine).min(sources.len()));
+            let (ticks, Self { epochs, set, .. }) = (engine.ticks(), &mut *self);
+            let changes =
+                now.iter().map(|&(it, source)| (ticks, Change::Set(it, source).note(set)));
+            epochs.back_mut().expect("there is always a snapshot").changes.extend(changes);
+            engine.set_all(now);
+            sources = later;
+        }
+    }
+
+    /// Gives how many more changes the latest epoch takes, which is at least one.
+    fn make_room(&mut self, engine: &mut dyn Engine) -> usize {
         if self.latest().changes.len() >= MOST_CHANGES / 2 {
             self.snapshot(engine);
         }
-        self.latest().changes.push((engine.ticks(), change));
-        change.note(&mut self.set).apply(engine);
+        MOST_CHANGES / 2 - self.latest().changes.len()
     }
 
     pub fn is_set(&self, segment: Segment) -> bool {
@@ -146,8 +165,11 @@ impl History {
 impl Change {
     /// Brings the segments that are `set` up to date.
     fn note(self, set: &mut FixedBitSet) -> Self {
-        if let Self::Set(segment, source) = self {
-            set.set(segment.index(), source);
+        if let Self::Set(segment, source) = self
+            // Most changes do turn it over, and to which side is hard to foresee.
+            && set.contains(segment.index()) != source
+        {
+            set.toggle(segment.index());
         }
         self
     }

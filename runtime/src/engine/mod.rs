@@ -18,6 +18,10 @@ macro_rules! forward_to_engine {
             self.engine.powered(segment)
         }
 
+        fn word(&mut self, segments: &[Segment]) -> u64 {
+            self.engine.word(segments)
+        }
+
         fn coils(&mut self) -> FixedBitSet {
             self.engine.coils()
         }
@@ -115,11 +119,21 @@ pub trait Engine: Send {
     /// From the next tick on, `segment` is a source, or is not.
     fn set(&mut self, segment: Segment, source: bool);
 
+    /// As [`Engine::set`] for each in turn.
+    fn set_all(&mut self, sources: &[(Segment, bool)]) {
+        sources.iter().for_each(|&(segment, source)| self.set(segment, source));
+    }
+
     /// Overwrites what `segment` was in the last tick. The supply stays powered.
     fn preset(&mut self, segment: Segment, powered: bool);
 
     /// Whether `segment` was powered in the last tick.
     fn powered(&mut self, segment: Segment) -> bool;
+
+    /// As [`Engine::powered`] for at most 64 segments, the first in the lowest bit.
+    fn word(&mut self, segments: &[Segment]) -> u64 {
+        segments.iter().rfold(0, |word, &segment| word << 1 | u64::from(self.powered(segment)))
+    }
 
     /// Which of [`Circuit::coils`] were powered in the last tick: all the circuit's memory.
     fn coils(&mut self) -> FixedBitSet;

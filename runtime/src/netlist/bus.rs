@@ -43,6 +43,7 @@ impl Bus {
         bus
     }
 
+    #[inline]
     pub fn width(&self) -> u32 {
         self.runs.last().map_or(0, |run| run.end)
     }
@@ -118,6 +119,7 @@ impl Bus {
         self.runs.partition_point(|run| run.end <= bit)
     }
 
+    #[inline]
     fn start_of(&self, run: usize) -> u32 {
         run.checked_sub(1).map_or(0, |before| self.runs[before].end)
     }

@@ -72,6 +72,11 @@ impl Netlist {
         wires.iter().map(|wire| self.segment(wire)).collect()
     }
 
+    /// The segments of so many consecutive wires.
+    pub fn segments_from(&self, first: Wire, count: u32) -> &[Segment] {
+        &self.segments[first.index()..][..count as usize]
+    }
+
     /// The wire of the declared relay whose contacts a condition gets by naming `wire`: its own, or
     /// one that it is given through `in` ports. Any other wire of the segment has a quick coil.
     pub fn relay_named(&self, wire: Wire) -> Option<Wire> {

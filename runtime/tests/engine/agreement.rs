@@ -457,13 +457,15 @@ fn use_alike(
                 2 => *engine = engine.fork(),
                 3..6 => watched.iter().for_each(|&segment| engine.preset(segment, on)),
                 6..9 => engine.watch(&watched[usize::from(on)..]),
-                9..16 => engine.set(input, on),
+                9..13 => engine.set(input, on),
+                13..16 => engine.set_all(&[(input, !on), (inputs[0], on), (input, on)]),
                 16..23 => stopped = engine.run_until_change(ticks),
                 23..28 => stopped = engine.run_until_settled(ticks),
                 _ => engine.run(ticks),
             }
+            let words = read.chunks(64).map(|segments| engine.word(segments)).collect_vec();
             let powered = read.iter().filter(|&&segment| engine.powered(segment)).collect_vec();
-            (stopped, engine.ticks(), powered, engine.coils().ones().collect_vec())
+            (stopped, engine.ticks(), words, powered, engine.coils().ones().collect_vec())
         });
         assert_eq!(fast, reference, "{context}, step {step}, action {action}");
     }

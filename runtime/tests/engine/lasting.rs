@@ -105,7 +105,8 @@ fn history_goes_back_to_every_tick() {
         for _ in 0..1_000 {
             match random.random_range(0..200) {
                 0 => history.change(engine.as_mut(), Change::Set(input, random.random())),
-                1..30 => history.snapshot(engine.as_mut()),
+                1 => history.set_all(engine.as_mut(), &[(); 3].map(|()| (input, random.random()))),
+                2..30 => history.snapshot(engine.as_mut()),
                 _ => {}
             }
             engine.step();
@@ -116,6 +117,30 @@ fn history_goes_back_to_every_tick() {
             assert_eq!(look(engine.as_mut(), &history), *expected, "seed {seed}, tick {tick}");
         }
     }
+}
+
+#[test]
+fn history_forgets_alike_whether_sets_come_singly_or_together() {
+    let (_, mut random) = cases(1).next().unwrap();
+    let circuit = mesh(&mut random);
+    let sets = [(); 999].map(|()| (any_segment(&circuit, &mut random), random.random()));
+    let [singly, together] = [false, true].map(|together| {
+        let mut engine = EngineKind::Reference.start(&circuit, &[]);
+        let mut history = History::new(&circuit, engine.as_mut());
+        for _ in 0..1_700 {
+            if together {
+                history.set_all(engine.as_mut(), &sets);
+            } else {
+                for (segment, source) in sets {
+                    history.change(engine.as_mut(), Change::Set(segment, source));
+                }
+            }
+            engine.step();
+        }
+        history.earliest()
+    });
+    assert!(singly > 1);
+    assert_eq!(singly, together);
 }
 
 fn mesh(random: &mut Random) -> Arc<Circuit> {

@@ -8,7 +8,9 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::method::{Stop, bits};
+use super::model::Model;
 use super::store::{Ports, Read, Store};
+use crate::Segment;
 use crate::lists::Lists;
 use crate::logic::{Gate, Graph, Tangle, Term, prune, reader_counts, used};
 
@@ -181,6 +183,12 @@ pub trait Stepper: Send + dyn_clone::DynClone {
     fn put(&mut self, variable: usize, on: bool);
 
     fn get(&self, output: usize) -> bool;
+
+    /// The outputs that at most 64 segments are in `model`, if they all are. The first is lowest.
+    fn word(&self, model: &Model, segments: &[Segment]) -> Option<u64> {
+        let mut outputs = segments.iter().map(|&segment| model.output(segment));
+        outputs.try_rfold(0, |word, output| Some(word << 1 | u64::from(self.get(output?))))
+    }
 
     /// The outputs one or two steps before the last.
     fn earlier(&self, steps: usize) -> FixedBitSet;

@@ -53,6 +53,11 @@ pub trait Method: Send + dyn_clone::DynClone {
 
     fn powered(&mut self, segment: Segment) -> Option<bool>;
 
+    /// As [`Engine::word`](crate::Engine::word), unless it lacks one of them.
+    fn word(&mut self, segments: &[Segment]) -> Option<u64> {
+        segments.iter().try_rfold(0, |word, &it| Some(word << 1 | u64::from(self.powered(it)?)))
+    }
+
     /// Tells `log`, whose segments it watches, of the last tick. The log knows the tick before.
     fn tell(&mut self, log: &mut Log) {
         log.poll(|segment| self.powered(segment) == Some(true));

@@ -175,10 +175,13 @@ impl Fast {
     fn apply_changes(&mut self) {
         for (segment, source) in self.new_sources.drain(..) {
             if self.run.sources[segment.index()] != source {
-                self.run.sources.set(segment.index(), source);
+                self.run.sources.toggle(segment.index());
                 self.run.restless.set(segment.index(), self.run.ticks > 0);
                 self.run.method.set(segment, source);
             }
+        }
+        if self.new_presets.is_empty() {
+            return;
         }
         for (segment, powered) in std::mem::take(&mut self.new_presets) {
             self.run.method.preset(segment, powered);
@@ -243,11 +246,17 @@ impl Engine for Fast {
     }
 
     fn set(&mut self, segment: Segment, source: bool) {
-        if !self.run.inputs.contains(segment.index()) && source {
-            self.run.inputs.insert(segment.index());
-            self.outgrown |= self.builder.model.is_some();
+        self.set_all(&[(segment, source)]);
+    }
+
+    fn set_all(&mut self, sources: &[(Segment, bool)]) {
+        for (segment, source) in sources {
+            if !self.run.inputs.contains(segment.index()) && *source {
+                self.run.inputs.insert(segment.index());
+                self.outgrown |= self.builder.model.is_some();
+            }
         }
-        self.new_sources.push((segment, source));
+        self.new_sources.extend_from_slice(sources);
     }
 
     fn preset(&mut self, segment: Segment, powered: bool) {
@@ -261,6 +270,13 @@ impl Engine for Fast {
         let preset = self.new_presets.get(&segment).copied();
         let known = preset.or_else(|| self.run.method.powered(segment));
         known.unwrap_or_else(|| self.flood_last_tick(segment))
+    }
+
+    fn word(&mut self, segments: &[Segment]) -> u64 {
+        let is_usual = self.new_presets.is_empty()
+            && segments.iter().all(|segment| self.run.probes.contains(segment.index()));
+        let known = if is_usual { self.run.method.word(segments) } else { None };
+        known.unwrap_or_else(|| method::number(segments.iter().map(|&it| self.powered(it))))
     }
 
     fn coils(&mut self) -> FixedBitSet {

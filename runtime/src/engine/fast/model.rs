@@ -14,7 +14,7 @@ use super::store::Ports;
 use crate::logic::{Gate, Logic, Variable};
 use crate::{Circuit, Segment};
 
-const NO_OUTPUT: u32 = u32::MAX;
+const NO_PLACE: u32 = u32::MAX;
 
 pub struct Model {
     pub circuit: Arc<Circuit>,
@@ -24,6 +24,7 @@ pub struct Model {
     /// The machine's inputs, in rising order: the segments that are set, and the clocks' outputs.
     pub sources: Vec<Segment>,
     output_of: Vec<u32>,
+    source_of: Vec<u32>,
 }
 
 /// A model that is compiled when it is first needed. Leaps with inferred memories may never need it.
@@ -66,20 +67,19 @@ fn sources(circuit: &Circuit, inputs: &FixedBitSet) -> Vec<Segment> {
 impl Model {
     pub fn new(circuit: &Arc<Circuit>, inputs: &FixedBitSet, probes: &FixedBitSet) -> Self {
         let (segment, sources) = (|index| Segment(index as u32), sources(circuit, inputs));
-        let mut output_of = vec![NO_OUTPUT; circuit.segment_count as usize];
+        let mut output_of = vec![NO_PLACE; circuit.segment_count as usize];
         let mut wanted = Vec::new();
         for segment in circuit.coils.iter().copied().chain(probes.ones().map(segment)) {
-            if output_of[segment.index()] == NO_OUTPUT {
+            if output_of[segment.index()] == NO_PLACE {
                 output_of[segment.index()] = wanted.len() as u32;
                 wanted.push(segment);
             }
         }
         let (Logic { gates, outputs }, tangles) = Logic::with_tangles(circuit, &sources, &wanted);
+        let source_of = places(&sources);
         let origin = |variable| match variable {
             Variable::Coil(coil) => Origin::Output(output_of[coil.index()]),
-            Variable::Source(source) => {
-                Origin::Input(sources.partition_point(|&it| it < source) as u32)
-            }
+            Variable::Source(source) => Origin::Input(source_of[source.index()]),
             Variable::Member => Origin::Member,
         };
         let gates = gates.into_iter().map(|gate| gate.rewire(|operand| operand));
@@ -87,7 +87,7 @@ impl Model {
             gates.map(|gate| gate.unwrap_or_else(|it| Gate::Variable(origin(it)))).collect();
         let (coils, inputs, ports) = (circuit.coils.len(), sources.len(), Ports::default());
         let machine = Machine { gates, outputs, coils, inputs, tangles, ports };
-        Self { circuit: circuit.clone(), machine, outputs: wanted, sources, output_of }
+        Self { circuit: circuit.clone(), machine, outputs: wanted, sources, output_of, source_of }
     }
 
     /// Of a `machine` that was made in another way. `circuit` need only have its clocks and coils.
@@ -97,18 +97,28 @@ impl Model {
         outputs: Vec<Segment>,
         sources: Vec<Segment>,
     ) -> Self {
-        let mut output_of = vec![NO_OUTPUT; circuit.segment_count as usize];
-        (0..).zip(&outputs).for_each(|(place, output)| output_of[output.index()] = place);
-        Self { circuit: Arc::new(circuit), machine, outputs, sources, output_of }
+        let (output_of, source_of) = (places(&outputs), places(&sources));
+        Self { circuit: Arc::new(circuit), machine, outputs, sources, output_of, source_of }
     }
 
     /// The place of `segment` among the outputs.
     pub fn output(&self, segment: Segment) -> Option<usize> {
-        self.output_of.get(segment.index()).filter(|&&it| it != NO_OUTPUT).map(|&it| it as usize)
+        place(&self.output_of, segment)
     }
 
     /// The place of `segment` among the sources.
     pub fn source(&self, segment: Segment) -> Option<usize> {
-        self.sources.binary_search(&segment).ok()
+        place(&self.source_of, segment)
     }
+}
+
+/// For each segment up to the highest in `list`, its place there.
+fn places(list: &[Segment]) -> Vec<u32> {
+    let mut places = vec![NO_PLACE; list.iter().max().map_or(0, |it| it.index() + 1)];
+    (0..).zip(list).for_each(|(place, segment)| places[segment.index()] = place);
+    places
+}
+
+fn place(places: &[u32], segment: Segment) -> Option<usize> {
+    places.get(segment.index()).filter(|&&it| it != NO_PLACE).map(|&it| it as usize)
 }

@@ -73,6 +73,10 @@ impl Method for Ticks {
         Some(self.stepper.get(self.model.output(segment)?))
     }
 
+    fn word(&mut self, segments: &[Segment]) -> Option<u64> {
+        self.stepper.word(&self.model, segments)
+    }
+
     fn tell(&mut self, log: &mut Log) {
         match self.stepper.changed() {
             Some(outputs) => {

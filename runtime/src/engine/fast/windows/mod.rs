@@ -26,7 +26,6 @@ mod window;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashMap;
 
 use super::machine::{Machine, Stepper};
 use super::method::{Method, Stop, bits};
@@ -41,8 +40,6 @@ pub struct Windows {
     model: Arc<Model>,
     window: Window,
     sources: Sources,
-    /// The place of each among the sources. A test sets dozens in each window, so a search would show.
-    places: Arc<FxHashMap<Segment, usize>>,
     /// The next tick.
     tick: u64,
 }
@@ -61,8 +58,7 @@ impl Windows {
             return Err(Unfit::Feedback);
         }
         window.compile();
-        let places = Arc::new(model.sources.iter().copied().zip(0..).collect());
-        Ok(Self { model: model.clone(), window, sources: Sources::new(model), places, tick: 0 })
+        Ok(Self { model: model.clone(), window, sources: Sources::new(model), tick: 0 })
     }
 
     fn close(&mut self) {
@@ -100,7 +96,7 @@ impl Method for Windows {
     }
 
     fn set(&mut self, segment: Segment, source: bool) {
-        if let Some(&index) = self.places.get(&segment) {
+        if let Some(index) = self.model.source(segment) {
             self.close();
             self.sources.set(index, source);
         }
@@ -131,6 +127,10 @@ impl Method for Windows {
 
     fn powered(&mut self, segment: Segment) -> Option<bool> {
         Some(self.window.get(self.model.output(segment)?))
+    }
+
+    fn word(&mut self, segments: &[Segment]) -> Option<u64> {
+        self.window.word(&self.model, segments)
     }
 
     fn coils(&mut self) -> FixedBitSet {
