@@ -55,11 +55,8 @@ impl Circuit<'_> {
         let settable = probe::check_settable(&self.netlist, &wires.signal.wires, wires.place);
         settable.map_err(|fault| self.error(fault))?;
         let (value, mut engine) = (self.fitting(value.into(), &wires)?, self.take_engine());
-        for (bit, wire) in (0..).zip(wires.signal.wires.iter()) {
-            if let Some(segment) = self.switches.set(&self.netlist, wire, value.bit(bit)) {
-                engine.set(segment, value.bit(bit));
-            }
-        }
+        let levels = |bit| value.word_at(bit);
+        engine.set_all(self.switches.set_bus(&self.netlist, &wires.signal.wires, levels));
         self.engine = Some(engine);
         Ok(())
     }
@@ -81,7 +78,8 @@ impl Circuit<'_> {
     /// What wires held in the last tick. A value that needs more than 64 bits is an error, and so is a
     /// hazard that has not been [taken](Self::take_hazard).
     pub fn get(&mut self, target: impl Target) -> Result<u64> {
-        self.get_wide(target)?.try_into().map_err(|_| {
+        let value = self.read(target)?;
+        value.fits(u64::BITS).then(|| value.word_at(0)).ok_or_else(|| {
             let error = error!("does_not_fit", "the value does not fit in a `u64`");
             self.error(error.help("read it with `get_wide`"))
         })
@@ -89,8 +87,12 @@ impl Circuit<'_> {
 
     /// The same, for any width. Of an array, row 0 is lowest.
     pub fn get_wide(&mut self, target: impl Target) -> Result<BigInt> {
+        Ok(self.read(target)?.big().into_owned())
+    }
+
+    fn read(&mut self, target: impl Target) -> Result<Integer> {
         self.check_hazard()?;
-        Ok(target.wires(self)?.read(self.engine().as_mut()).big().into_owned())
+        Ok(target.wires(self)?.read(self.engine().as_mut()))
     }
 
     /// How many ticks have run, which is the number of the next.

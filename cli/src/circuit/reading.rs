@@ -2,6 +2,7 @@
 //! Their errors are left with the compiler, so that one run shows those of all options together.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use itertools::Itertools;
 use relayc_compiler::{Fault, Reported, path, value, warning};
@@ -49,7 +50,8 @@ impl Circuit<'_> {
     }
 
     pub(crate) fn select(&mut self, target: &Expr) -> Result<Wires, Reported> {
-        let path::Wires { bus, shape, cable } = self.probe(|probe| probe.wires(target))?;
+        let path::Wires { bus, shape, cable } =
+            Rc::unwrap_or_clone(self.probe(|probe| probe.wires(target))?);
         let signal = Signal { kind: SignalKind::Alias, shape, wires: bus, cable };
         let name = self.compiler.session.sources.text(target.place);
         Ok(Wires::new(&self.netlist, name, signal, target.place))

@@ -31,6 +31,6 @@ impl Wires {
 
     /// What they held in the last tick.
     pub(crate) fn read(&self, engine: &mut dyn Engine) -> Integer {
-        Integer::from_bits(self.segments.iter().map(|&segment| engine.powered(segment)))
+        Integer::from_words(self.segments.chunks(64).map(|segments| engine.word(segments)))
     }
 }

@@ -120,7 +120,7 @@ impl RunOptions {
             let end = format!("the run ends with tick {}", ticks - 1);
             circuit.report(late.label(place(at..text.len()), end).help("raise `--ticks`"));
         }
-        Ok(Set { tick, place: target.place, levels: wires.bus.iter().zip(levels).collect() })
+        Ok(Set { tick, place: target.place, levels: wires.bus.iter().zip(levels.bits()).collect() })
     }
 }
 
@@ -151,7 +151,8 @@ fn read_preset(circuit: &mut Circuit, text: &str) -> Result<Vec<(Segment, bool)>
     let [target, value] = [target, value].map(|part| circuit.expr(place(part)));
     let (target, value) = (circuit.register_behind(target?), value?);
     let (wires, levels) = circuit.probe(|probe| probe.assignment(&target, &value))?;
-    let presets: Vec<_> = circuit.netlist.segments(&wires.bus).into_iter().zip(levels).collect();
+    let presets: Vec<_> =
+        circuit.netlist.segments(&wires.bus).into_iter().zip(levels.bits()).collect();
     circuit.check_coils(&presets, target.place);
     let name = &text[sides(text).0];
     if let Some(warning) =

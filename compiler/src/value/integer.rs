@@ -23,20 +23,22 @@ impl Integer {
 
     /// Lowest first.
     pub fn from_bits(bits: impl IntoIterator<Item = bool>) -> Self {
-        let (mut full, mut word, mut filled) = (Vec::new(), 0u32, 0);
-        for bit in bits {
-            if filled == u32::BITS {
-                full.push(word);
-                (word, filled) = (0, 0);
-            }
-            word |= u32::from(bit) << filled;
-            filled += 1;
+        let mut bits = bits.into_iter().fuse();
+        Self::from_words(std::iter::from_fn(|| {
+            let shifted = (0..u64::BITS).zip(&mut bits).map(|(at, bit)| u64::from(bit) << at);
+            shifted.reduce(|word, bit| word | bit)
+        }))
+    }
+
+    /// Lowest first.
+    pub fn from_words(words: impl IntoIterator<Item = u64>) -> Self {
+        let mut words = words.into_iter().fuse();
+        let (lowest, second) = (words.next().unwrap_or(0), words.next());
+        if second.is_none() {
+            return lowest.into();
         }
-        if full.is_empty() {
-            return i64::from(word).into();
-        }
-        full.push(word);
-        BigUint::new(full).into()
+        let words = [lowest].into_iter().chain(second).chain(words);
+        BigUint::new(words.flat_map(|word| [word as u32, (word >> 32) as u32]).collect()).into()
     }
 
     /// The number whose lowest `width` bits are 1.
@@ -48,6 +50,7 @@ impl Integer {
         }
     }
 
+    #[inline]
     pub fn small(&self) -> Option<i64> {
         match self.0 {
             Form::Small(small) => Some(small),
@@ -62,10 +65,12 @@ impl Integer {
         }
     }
 
+    #[inline]
     pub fn is_zero(&self) -> bool {
         self.small() == Some(0)
     }
 
+    #[inline]
     pub fn is_negative(&self) -> bool {
         match &self.0 {
             Form::Small(small) => *small < 0,
@@ -74,6 +79,7 @@ impl Integer {
     }
 
     /// How many bits its magnitude needs.
+    #[inline]
     pub fn bit_length(&self) -> u64 {
         match &self.0 {
             Form::Small(small) => u64::from(u64::BITS - small.unsigned_abs().leading_zeros()),
@@ -81,11 +87,13 @@ impl Integer {
         }
     }
 
+    #[inline]
     pub fn fits(&self, width: u32) -> bool {
         !self.is_negative() && self.bit_length() <= u64::from(width)
     }
 
     /// In two's complement.
+    #[inline]
     pub fn bit(&self, bit: u64) -> bool {
         match &self.0 {
             Form::Small(small) => small >> bit.min(63) & 1 == 1,
@@ -93,7 +101,27 @@ impl Integer {
         }
     }
 
+    /// All its [bits](Self::bit) from the lowest, without end.
+    pub fn bits(&self) -> impl Iterator<Item = bool> {
+        (0..).map(|bit| self.bit(bit))
+    }
+
+    /// The 64 bits from `bit` on, of one that is not negative.
+    #[inline]
+    pub fn word_at(&self, bit: u64) -> u64 {
+        debug_assert!(!self.is_negative());
+        match &self.0 {
+            Form::Small(small) => (small >> bit.min(63)) as u64,
+            Form::Big(big) => {
+                let mut words = big.iter_u64_digits().skip((bit / 64) as usize);
+                let [low, high] = [(); 2].map(|()| u128::from(words.next().unwrap_or(0)));
+                ((high << 64 | low) >> (bit % 64)) as u64
+            }
+        }
+    }
+
     /// Applies `small` where both fit in a word and it has an answer, and `big` otherwise.
+    #[inline]
     pub fn combine(
         &self,
         other: &Self,
@@ -102,18 +130,25 @@ impl Integer {
     ) -> Self {
         match self.small().zip(other.small()).and_then(|(a, b)| small(a, b)) {
             Some(result) => result.into(),
-            None => big(&self.big(), &other.big()).into(),
+            None => self.combine_big(other, big),
         }
+    }
+
+    #[cold]
+    fn combine_big(&self, other: &Self, big: impl FnOnce(&BigInt, &BigInt) -> BigInt) -> Self {
+        big(&self.big(), &other.big()).into()
     }
 }
 
 impl From<i64> for Integer {
+    #[inline]
     fn from(small: i64) -> Self {
         Self(Form::Small(small))
     }
 }
 
 impl From<u64> for Integer {
+    #[inline]
     fn from(word: u64) -> Self {
         i64::try_from(word).map_or_else(|_| BigInt::from(word).into(), Self::from)
     }
@@ -132,6 +167,7 @@ impl From<BigUint> for Integer {
 }
 
 impl Ord for Integer {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         match self.small().zip(other.small()) {
             Some((a, b)) => a.cmp(&b),

@@ -56,17 +56,19 @@ pub trait Context {
 }
 
 impl Value {
+    #[inline]
     pub fn bit(bit: bool) -> Self {
         Self::Bits(i64::from(bit).into(), 1)
     }
 
-    /// What wires of this shape hold, given their bits from the lowest: an array is a list of rows.
-    pub fn of_wires(shape: &[u32], bits: &mut impl Iterator<Item = bool>) -> Self {
+    /// What wires of this shape hold, where `next` reads so many more of them, from the lowest.
+    /// An array is a list of rows.
+    pub fn of_wires(shape: &[u32], next: &mut impl FnMut(u32) -> Integer) -> Self {
         match *shape {
-            [] => Self::of_wires(&[1], bits),
-            [width] => Self::Bits(Integer::from_bits(bits.take(width as usize)), width),
+            [] => Self::Bits(next(1), 1),
+            [width] => Self::Bits(next(width), width),
             [rows, ..] => {
-                let rows = (0..rows).map(|_| Self::of_wires(&shape[1..], bits));
+                let rows = (0..rows).map(|_| Self::of_wires(&shape[1..], next));
                 Self::List(Arc::new(List::new(rows.collect())))
             }
         }
@@ -74,11 +76,7 @@ impl Value {
 
     pub fn list(items: Vec<Self>, place: Place) -> Result<Self, Fault> {
         let list = List::new(items);
-        check_size(list.size, place)?;
-        if list.depth > Limits::NESTING {
-            let message = format!("lists may be nested at most {} deep", Limits::NESTING);
-            return Err(Diagnostic::error("nesting_limit", message).label(place, "this is deeper"));
-        }
+        check_list(list.size, list.depth, place)?;
         Ok(Self::List(Arc::new(list)))
     }
 
@@ -90,6 +88,7 @@ impl Value {
         Ok(Self::List(Arc::new(List { image: Some(image), ..list })))
     }
 
+    #[inline]
     pub fn items(&self) -> Option<&[Self]> {
         match self {
             Self::List(list) => Some(&list.items),
@@ -98,6 +97,7 @@ impl Value {
     }
 
     /// A list has one if all its items do. There, 0 and 1 are one bit.
+    #[inline]
     pub fn width(&self) -> Option<u32> {
         match self {
             Self::Integer(_) => None,
@@ -107,18 +107,24 @@ impl Value {
     }
 
     /// A list counts as its items side by side, the first lowest.
+    #[inline]
     pub fn to_integer(&self, place: Place) -> Result<Integer, Fault> {
         match self {
             Self::Integer(integer) | Self::Bits(integer, _) => Ok(integer.clone()),
-            Self::List(list) if list.width.is_some() => {
-                let mut bits = Vec::new();
-                self.push_bits(&mut bits);
-                Ok(Integer::from_bits(bits))
-            }
-            Self::List(_) => Err(error!("not_an_integer", "a list is not an integer")
-                .label(place, format!("this is the list {self}"))
-                .help("pick one item, as in `list[0]`")),
+            Self::List(_) => self.side_by_side(place),
         }
+    }
+
+    #[cold]
+    fn side_by_side(&self, place: Place) -> Result<Integer, Fault> {
+        if self.width().is_none() {
+            return Err(error!("not_an_integer", "a list is not an integer")
+                .label(place, format!("this is the list {self}"))
+                .help("pick one item, as in `list[0]`"));
+        }
+        let mut bits = Vec::new();
+        self.push_bits(&mut bits);
+        Ok(Integer::from_bits(bits))
     }
 
     /// The bits that are 1 when wires of this shape hold this value. An integer fills them all; a
@@ -175,7 +181,14 @@ impl Value {
         }
     }
 
+    /// How many lists are nested in one another here.
+    #[inline]
+    fn depth(&self) -> usize {
+        if let Self::List(list) = self { list.depth } else { 0 }
+    }
+
     /// In bits, and at least one.
+    #[inline]
     fn size(&self) -> u64 {
         match self {
             Self::Integer(integer) => integer.bit_length().max(1),
@@ -219,7 +232,6 @@ pub struct List {
 
 impl List {
     fn new(items: Vec<Value>) -> Self {
-        let depth_of = |item: &Value| if let Value::List(list) = item { list.depth } else { 0 };
         let width_of = |item: &Value| match item {
             Value::Integer(integer) => integer.fits(1).then_some(1),
             _ => item.width(),
@@ -227,7 +239,7 @@ impl List {
         Self {
             hash: FxBuildHasher.hash_one(&items),
             size: items.iter().map(Value::size).sum(),
-            depth: 1 + items.iter().map(depth_of).max().unwrap_or(0),
+            depth: 1 + items.iter().map(Value::depth).max().unwrap_or(0),
             width: items.iter().try_fold(0u32, |width, item| width.checked_add(width_of(item)?)),
             items,
             image: None,
@@ -264,11 +276,23 @@ fn room_for_items(count: u64, place: Place) -> Result<(), Fault> {
         .map_err(|shortage| out_of_memory(shortage).label(place, "this list"))
 }
 
-fn check_size(bits: u64, place: Place) -> Result<(), Fault> {
-    if bits <= Limits::CONSTANT_BITS {
-        return Ok(());
+fn check_list(size: u64, depth: usize, place: Place) -> Result<(), Fault> {
+    check_size(size, place)?;
+    if depth > Limits::NESTING {
+        let message = format!("lists may be nested at most {} deep", Limits::NESTING);
+        return Err(Diagnostic::error("nesting_limit", message).label(place, "this is deeper"));
     }
-    Err(error!("constant_limit", "a constant may have at most {} bits", Limits::CONSTANT_BITS)
+    Ok(())
+}
+
+#[inline]
+fn check_size(bits: u64, place: Place) -> Result<(), Fault> {
+    if bits <= Limits::CONSTANT_BITS { Ok(()) } else { Err(too_large(place)) }
+}
+
+#[cold]
+fn too_large(place: Place) -> Fault {
+    error!("constant_limit", "a constant may have at most {} bits", Limits::CONSTANT_BITS)
         .label(place, "this would have more")
-        .help("split it, or check the arithmetic that leads here"))
+        .help("split it, or check the arithmetic that leads here")
 }

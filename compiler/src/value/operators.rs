@@ -95,6 +95,7 @@ fn shift_distance(distance: &Integer, place: Place) -> Result<u64, Fault> {
 }
 
 /// Rough steps beyond those of small integers, so that a loop over vast numbers is refused too.
+#[inline]
 fn cost(operator: Operator, left: &Value, right: &Value) -> u64 {
     let words = |value: &Value| value.size() / if value.items().is_some() { 4 } else { 64 };
     let (a, b) = (words(left), words(right));

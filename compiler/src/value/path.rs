@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use crate::{Fault, error, plural};
 
 /// A name and what follows it, with every index worked out.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Path {
     pub root: Ident,
     pub steps: Steps,
@@ -17,7 +17,7 @@ pub struct Path {
 
 pub type Steps = SmallVec<[Step; 2]>;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
     Index(i64, Place),
     Slice { low: i64, high: Option<i64>, place: Place },

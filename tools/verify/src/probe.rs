@@ -1,5 +1,7 @@
 //! Expressions over a running circuit, as tests and the command line write them.
 
+use std::rc::Rc;
+
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256StarStar;
 use relayc_compiler::path::{self, Path, Shape, Wires};
@@ -7,9 +9,12 @@ use relayc_compiler::value::{self, Context, Failure, Integer, Outcome, Value};
 use relayc_compiler::{Constants, Fault, Limits, error};
 use relayc_runtime::{Bus, Engine, Mechanism, Name, Netlist, Place, Segment};
 use relayc_syntax::ast::{Expr, ExprKind, Ident, Text};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Names;
+
+/// A path, and the wires that it names.
+pub type Reading = (Rc<Path>, Rc<Wires>);
 
 /// The variables of a test, and what it has looked at.
 pub struct Scope<'a> {
@@ -18,7 +23,9 @@ pub struct Scope<'a> {
     /// The innermost last.
     pub variables: Vec<(Name, Value)>,
     /// The wires that have been read since this was last cleared.
-    pub readings: Vec<(Path, Wires)>,
+    pub readings: Vec<Reading>,
+    /// What the path that starts at each place last was, and named. A loop looks it up only once.
+    found: FxHashMap<Place, Reading>,
     random: Xoshiro256StarStar,
     step_limit: u64,
     steps: u64,
@@ -27,13 +34,30 @@ pub struct Scope<'a> {
 impl<'a> Scope<'a> {
     pub fn new(netlist: &'a Netlist, constants: &'a Constants, limits: Limits, seed: u64) -> Self {
         let random = Xoshiro256StarStar::seed_from_u64(seed);
-        let (variables, readings) = (Vec::new(), Vec::new());
-        Self { netlist, constants, variables, readings, random, step_limit: limits.steps, steps: 0 }
+        let (variables, readings, found) = Default::default();
+        let step_limit = limits.steps;
+        Self { netlist, constants, variables, readings, found, random, step_limit, steps: 0 }
     }
 
     /// With no engine, wires have a shape but no value.
     pub fn probe<'p>(&'p mut self, engine: Option<&'p mut dyn Engine>) -> Probe<'p, 'a> {
         Probe { scope: self, engine }
+    }
+
+    /// Looks `path` up, and adds it to the readings.
+    fn select(&mut self, path: &Path) -> Outcome<Rc<Wires>> {
+        let found = match self.found.get(&path.root.place).filter(|found| *found.0 == *path) {
+            Some(found) => found.clone(),
+            None => {
+                let wires = path::select(self.netlist.top_chip(), path, &[])?;
+                let found = (Rc::new(path.clone()), Rc::new(wires));
+                self.found.insert(path.root.place, found.clone());
+                found
+            }
+        };
+        let wires = found.1.clone();
+        self.readings.push(found);
+        Ok(wires)
     }
 
     /// The limit on steps holds between one tick and the next.
@@ -53,9 +77,9 @@ impl<'a> Scope<'a> {
         self.renew_steps();
         let holds = value::truth(&mut self.probe(Some(engine)), condition)?;
         let known = watched.segments.len();
-        for (_, Wires { bus, .. }) in &self.readings {
-            for run in bus.runs().filter(|&run| watched.runs.insert(run)) {
-                watched.segments.extend(self.netlist.segments(&Bus::consecutive(run.0, run.1)));
+        for (_, wires) in &self.readings {
+            for run in wires.bus.runs().filter(|&run| watched.runs.insert(run)) {
+                watched.segments.extend(self.netlist.segments_from(run.0, run.1));
             }
         }
         if !holds && watched.segments.len() > known {
@@ -88,26 +112,24 @@ pub struct Probe<'p, 'a> {
 
 impl Probe<'_, '_> {
     /// The wires that `expr` names: a path, or a list of them.
-    pub fn wires(&mut self, expr: &Expr) -> Outcome<Wires> {
+    pub fn wires(&mut self, expr: &Expr) -> Outcome<Rc<Wires>> {
         if let ExprKind::List(list) = &expr.kind {
             let mut bus = Bus::default();
             for item in &list.items {
                 bus.append(&self.wires(item)?.bus);
             }
-            return Ok(bus.into());
+            return Ok(Rc::new(bus.into()));
         }
         let path = Path::of(self, expr)?.ok_or_else(|| {
             error!("not_a_wire", "wires belong here")
                 .label(expr.place, "this is a value")
                 .help("write a path such as `cpu.acc[0..4]`, or a list of paths")
         })?;
-        let wires = self.select(&path)?;
-        self.scope.readings.push((path, wires.clone()));
-        Ok(wires)
+        self.scope.select(&path)
     }
 
-    /// The wires of `target`, and which of them are 1 in `value`.
-    pub fn assignment(&mut self, target: &Expr, value: &Expr) -> Outcome<(Wires, Vec<bool>)> {
+    /// The wires of `target`, and their levels in `value`, the first in the lowest bit.
+    pub fn assignment(&mut self, target: &Expr, value: &Expr) -> Outcome<(Rc<Wires>, Integer)> {
         let given = value::evaluate(self, value)?;
         let wires = self.wires(target)?;
         path::check_not_ground(self.scope.netlist, &wires.bus, target.place)?;
@@ -118,28 +140,23 @@ impl Probe<'_, '_> {
     }
 
     /// The same for `set`, whose wires must be able to carry power.
-    pub fn setting(&mut self, target: &Expr, value: &Expr) -> Outcome<(Wires, Vec<bool>)> {
+    pub fn setting(&mut self, target: &Expr, value: &Expr) -> Outcome<(Rc<Wires>, Integer)> {
         let (wires, levels) = self.assignment(target, value)?;
         check_settable(self.scope.netlist, &wires.bus, target.place)?;
         Ok((wires, levels))
     }
-
-    fn select(&self, path: &Path) -> Outcome<Wires> {
-        Ok(path::select(self.scope.netlist.top_chip(), path, &[])?)
-    }
 }
 
 /// Which of `wires` are 1 while they hold `value`.
-fn levels(value: &Value, wires: &Wires, place: Place) -> Result<Vec<bool>, Fault> {
+fn levels(value: &Value, wires: &Wires, place: Place) -> Result<Integer, Fault> {
     let width = wires.bus.width();
-    // A list of its ones would take a branch on each bit, which is hard to foresee.
     if let Value::Integer(integer) | Value::Bits(integer, _) = value {
         value::check_fit(integer, width, place)?;
-        return Ok((0..width).map(|bit| integer.bit(bit.into())).collect());
+        return Ok(integer.clone());
     }
     let mut levels = vec![false; width as usize];
     value.ones_in(&wires.shape, place)?.into_iter().for_each(|bit| levels[bit as usize] = true);
-    Ok(levels)
+    Ok(Integer::from_bits(levels))
 }
 
 /// No power flows through the state of a timed or latching relay, so it cannot be a source.
@@ -168,11 +185,29 @@ pub fn check_settable(netlist: &Netlist, wires: &Bus, place: Place) -> Result<()
 
 /// What `wires` held in the last tick.
 pub fn read(netlist: &Netlist, engine: &mut dyn Engine, wires: &Wires) -> Value {
-    let mut levels = wires.bus.iter().map(|wire| engine.powered(netlist.segment(wire)));
-    Value::of_wires(&wires.shape, &mut levels)
+    let (mut runs, mut run) = (wires.bus.runs(), &[][..]);
+    // So many more wires, at most 64.
+    let mut next_word = |count: usize| {
+        let (mut word, mut filled) = (0, 0);
+        while filled < count {
+            if run.is_empty() {
+                let (first, width) = runs.next().expect("the shape fits the bus");
+                run = netlist.segments_from(first, width);
+            }
+            let (now, later) = run.split_at(run.len().min(count - filled));
+            word |= engine.word(now) << filled;
+            (run, filled) = (later, filled + now.len());
+        }
+        word
+    };
+    Value::of_wires(&wires.shape, &mut |width| {
+        let counts = (0..width).step_by(64).map(|bit| (width - bit).min(64) as usize);
+        Integer::from_words(counts.map(&mut next_word))
+    })
 }
 
 impl Context for Probe<'_, '_> {
+    #[inline]
     fn constant(&mut self, Ident { name, .. }: Ident) -> Outcome<Option<Value>> {
         let variable = self.scope.variables.iter().rfind(|variable| variable.0 == name);
         Ok(variable
@@ -182,18 +217,16 @@ impl Context for Probe<'_, '_> {
     }
 
     fn read(&mut self, path: &Path) -> Outcome<Value> {
-        let wires = self.select(path)?;
+        let wires = self.scope.select(path)?;
         let engine = self.engine.as_deref_mut().ok_or_else(|| {
             error!("not_a_constant", "`{path}` is a wire, and has no value yet")
                 .label(path.place(), "a number or a constant belongs here")
         })?;
-        let value = read(self.scope.netlist, engine, &wires);
-        self.scope.readings.push((path.clone(), wires));
-        Ok(value)
+        Ok(read(self.scope.netlist, engine, &wires))
     }
 
     fn shape(&mut self, path: &Path) -> Outcome<Shape> {
-        Ok(self.select(path)?.shape)
+        Ok(path::select(self.scope.netlist.top_chip(), path, &[])?.shape)
     }
 
     fn load(&mut self, file: &Text) -> Outcome<Value> {
@@ -209,14 +242,17 @@ impl Context for Probe<'_, '_> {
         Ok(Integer::from_bits(levels.take(bits as usize)))
     }
 
+    #[inline]
     fn spend(&mut self, steps: u64, place: Place) -> Outcome<()> {
         let Scope { steps: spent, step_limit, .. } = self.scope;
         *spent = spent.saturating_add(steps);
-        if spent <= step_limit {
-            return Ok(());
-        }
-        let error = error!("step_limit", "this takes more than the limit of {step_limit} steps")
-            .label(place, "the steps ran out here");
-        Err(error.help("check the bounds of loops; if they are right, raise `--max-steps`").into())
+        if spent <= step_limit { Ok(()) } else { Err(out_of_steps(*step_limit, place).into()) }
     }
+}
+
+#[cold]
+fn out_of_steps(step_limit: u64, place: Place) -> Fault {
+    error!("step_limit", "this takes more than the limit of {step_limit} steps")
+        .label(place, "the steps ran out here")
+        .help("check the bounds of loops; if they are right, raise `--max-steps`")
 }

@@ -7,22 +7,30 @@ use relayc_syntax::ast::{Assert, Chain, Expr, ExprKind, Ident, Operator};
 use relayc_syntax::vocabulary::{FALSE, TRUE};
 
 use super::path::{Path, Step, Steps};
-use super::{Context, Failure, Integer, Outcome, Value, apply, check_size};
+use super::{Context, Failure, Integer, Outcome, Value, apply, check_list, check_size};
 use crate::{Diagnostic, Fault, error};
 
 pub(crate) use functions::single_argument;
 
+/// Most expressions are a number or a name, and those are spared the call that the others take.
+#[inline]
 pub fn evaluate<C: Context + ?Sized>(context: &mut C, expr: &Expr) -> Outcome<Value> {
+    context.spend(1, expr.place)?;
+    match expr.kind {
+        ExprKind::Integer(word) => Ok(Value::Integer(word.into())),
+        ExprKind::Name(name) => named(context, Ident { name, place: expr.place }, &[]),
+        ExprKind::Chain(ref chain) => fold(context, chain),
+        ExprKind::Index(_) | ExprKind::Slice(_) | ExprKind::Field(_) => select(context, expr),
+        _ => compound(context, expr),
+    }
+}
+
+fn compound<C: Context + ?Sized>(context: &mut C, expr: &Expr) -> Outcome<Value> {
     let place = expr.place;
-    context.spend(1, place)?;
     Ok(match &expr.kind {
-        ExprKind::Integer(word) => Value::Integer((*word).into()),
         ExprKind::BigInteger(big) => {
             context.spend(big.bits() / 64, place)?;
             Value::Integer((**big).clone().into())
-        }
-        ExprKind::Name(_) | ExprKind::Index(_) | ExprKind::Slice(_) | ExprKind::Field(_) => {
-            return select(context, expr);
         }
         ExprKind::List(list) => {
             let items = list.items.iter().map(|item| evaluate(context, item));
@@ -46,7 +54,6 @@ pub fn evaluate<C: Context + ?Sized>(context: &mut C, expr: &Expr) -> Outcome<Va
             let value = evaluate(context, inner)?;
             apply(context, Operator::Subtract, (&0.into(), place), (&value, inner.place))?
         }
-        ExprKind::Chain(chain) => return fold(context, chain),
         ExprKind::Choice(three) => {
             let chosen = if truth(context, &three[0])? { &three[1] } else { &three[2] };
             return evaluate(context, chosen);
@@ -59,6 +66,7 @@ pub fn evaluate<C: Context + ?Sized>(context: &mut C, expr: &Expr) -> Outcome<Va
                 .into());
         }
         ExprKind::Error => return Err(Failure::Reported),
+        _ => unreachable!("`evaluate` takes the others"),
     })
 }
 
@@ -110,19 +118,55 @@ fn fold<C: Context + ?Sized>(context: &mut C, chain: &Chain) -> Outcome<Value> {
 fn select<C: Context + ?Sized>(context: &mut C, expr: &Expr) -> Outcome<Value> {
     let mut steps = Steps::new();
     let base = split(context, expr, &mut steps)?;
-    let mut value = match base.kind {
-        ExprKind::Name(name) => {
-            let root = Ident { name, place: base.place };
-            match (context.constant(root)?, name.as_str()) {
-                (Some(value), _) => value,
-                (None, TRUE) => Value::bit(true),
-                (None, FALSE) => Value::bit(false),
-                (None, _) => return context.read(&Path { root, steps }),
-            }
+    let (value, steps) = match (&base.kind, &steps[..]) {
+        (&ExprKind::Name(name), steps) => {
+            return named(context, Ident { name, place: base.place }, steps);
         }
-        _ => evaluate(context, base)?,
+        (ExprKind::List(list), [step @ Step::Index(..), rest @ ..]) => {
+            (item(context, &list.items, base.place, step)?, rest)
+        }
+        (_, steps) => (evaluate(context, base)?, steps),
     };
-    for step in &steps {
+    follow(context, value, steps)
+}
+
+#[inline]
+fn named<C: Context + ?Sized>(context: &mut C, root: Ident, steps: &[Step]) -> Outcome<Value> {
+    let value = match context.constant(root)? {
+        Some(value) => value,
+        None if root.name == TRUE || root.name == FALSE => Value::bit(root.name == TRUE),
+        None => return context.read(&Path { root, steps: Steps::from_slice(steps) }),
+    };
+    if steps.is_empty() { Ok(value) } else { follow(context, value, steps) }
+}
+
+/// As in `[a, b, c][i]`. All items are worked out and held to the limits, but no list is made.
+fn item<C: Context + ?Sized>(
+    context: &mut C,
+    items: &[Expr],
+    place: Place,
+    index: &Step,
+) -> Outcome<Value> {
+    context.spend(1, place)?;
+    let wanted = index.range(items.len() as u64, "the list", "item").map(|range| range.start);
+    let (mut found, mut size, mut depth) = (None, 0, 0);
+    for (at, item) in (0..).zip(items) {
+        let item = evaluate(context, item)?;
+        (size, depth) = (size + item.size(), depth.max(item.depth()));
+        if matches!(wanted, Ok(wanted) if wanted == at) {
+            found = Some(item);
+        }
+    }
+    check_list(size, depth + 1, place)?;
+    Ok(wanted.map(|_| found.expect("the index is in range"))?)
+}
+
+fn follow<C: Context + ?Sized>(
+    context: &mut C,
+    mut value: Value,
+    steps: &[Step],
+) -> Outcome<Value> {
+    for step in steps {
         value = value.step(step)?;
         if let Step::Slice { place, .. } = step {
             context.spend(

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use relayc_compiler::Fault;
+use relayc_compiler::path::Wires;
 
 use super::Replay;
 use super::steps::Runner;
@@ -15,7 +16,7 @@ impl Runner<'_, '_> {
             fault = fault.note(format!("with {}", variables.format(", ")));
         }
         let readings =
-            self.scope.readings.iter().map(|(path, wires)| (path.to_string(), wires.clone()));
+            self.scope.readings.iter().map(|(path, wires)| (path.to_string(), Wires::clone(wires)));
         let (end, claimed) = (self.engine.ticks(), self.claimed.take());
         let is_about_values =
             claimed.is_some() || matches!(fault.name, "expectation" | "never_holds");

@@ -6,7 +6,7 @@ use relayc_compiler::value::{self, Context, Failure, Integer, Value};
 use relayc_compiler::{Diagnostic, Fault};
 use relayc_runtime::history::{Change, History};
 use relayc_runtime::lasting::{Pace, Stop, Stopped};
-use relayc_runtime::{Bus, Engine, Place, Segment, Switches};
+use relayc_runtime::{Bus, Engine, Place, Switches};
 use relayc_syntax::ast::{Assignment, Block, Expr, ExprKind, For, Step, StepKind, Table};
 
 use super::{Mismatch, Replay, Set};
@@ -35,8 +35,6 @@ pub(super) struct Runner<'a, 'p> {
     /// The wires of the spec or assumption that was broken.
     pub claimed: Option<Vec<(String, Wires)>>,
     switches: Switches,
-    /// Room for the segments that one `set` turns over.
-    turned: Vec<(Segment, bool)>,
 }
 
 pub(super) enum Halt {
@@ -68,7 +66,6 @@ impl<'a, 'p> Runner<'a, 'p> {
             mismatch: None,
             last_set: None,
             switches: Switches::default(),
-            turned: Vec::new(),
         }
     }
 
@@ -131,34 +128,27 @@ impl<'a, 'p> Runner<'a, 'p> {
 
     fn set(&mut self, target: &Expr, value: &Expr) -> Done {
         let (wires, levels) = self.probe().setting(target, value)?;
-        self.switch(target, &wires.bus, levels)
+        self.switch(target, &wires.bus, &levels)
     }
 
     /// `target` is the last thing that was read.
-    fn switch(&mut self, target: &Expr, bus: &Bus, levels: Vec<bool>) -> Done {
+    fn switch(&mut self, target: &Expr, bus: &Bus, levels: &Integer) -> Done {
         self.catch_up()?;
         let tick = self.engine.ticks();
-        let path = self.scope.readings.last().filter(|_| !matches!(target.kind, ExprKind::List(_)));
-        self.replay = self.replay.take().zip(path).and_then(|(mut replay, (path, _))| {
-            let value =
-                Some(Integer::from_bits(levels.iter().copied())).filter(|it| it.fits(256))?;
-            replay.sets.push(Set { path: path.to_string(), value, tick });
-            (replay.sets.len() <= MOST_SETS).then_some(replay)
-        });
+        if let Some(mut replay) = self.replay.take()
+            && let Some((path, _)) = self.scope.readings.last()
+            && !matches!(target.kind, ExprKind::List(_))
+            && levels.fits(256)
+            && replay.sets.len() < MOST_SETS
+        {
+            replay.sets.push(Set { path: path.to_string(), value: levels.clone(), tick });
+            self.replay = Some(replay);
+        }
         if let Some(watcher) = &mut self.watcher {
-            bus.iter().zip(&levels).for_each(|(wire, &on)| watcher.set(wire, on));
+            bus.iter().zip(levels.bits()).for_each(|(wire, on)| watcher.set(wire, on));
         }
-        // They are gathered without a branch on each, which random values would make hard to foresee.
-        self.turned.resize(levels.len(), (Segment::POWER, false));
-        let mut count = 0;
-        for (wire, on) in bus.iter().zip(levels) {
-            let segment = self.switches.set(self.scope.netlist, wire, on);
-            self.turned[count] = (segment.unwrap_or(Segment::POWER), on);
-            count += usize::from(segment.is_some());
-        }
-        for &(segment, on) in &self.turned[..count] {
-            self.history.change(self.engine.as_mut(), Change::Set(segment, on));
-        }
+        let turned = self.switches.set_bus(self.scope.netlist, bus, |bit| levels.word_at(bit));
+        self.history.set_all(self.engine.as_mut(), turned);
         self.last_set = Some(tick);
         self.pace.wake();
         Ok(())
@@ -171,7 +161,7 @@ impl<'a, 'p> Runner<'a, 'p> {
             let (wires, levels) = self.probe().assignment(target, value)?;
             let segments = netlist.segments(&wires.bus);
             presets.retain(|&(earlier, _)| netlist.circuit().timed_of(earlier).is_some());
-            presets.extend(segments.into_iter().zip(levels));
+            presets.extend(segments.into_iter().zip(levels.bits()));
             for (segment, on) in netlist.circuit().with_armatures(&presets) {
                 self.history.change(self.engine.as_mut(), Change::Preset(segment, on));
                 self.watcher.iter_mut().for_each(|watcher| watcher.preset(segment, on));
@@ -183,11 +173,11 @@ impl<'a, 'p> Runner<'a, 'p> {
     }
 
     fn pulse(&mut self, target: &Expr, place: Place) -> Done {
-        let bus = self.probe().wires(target)?.bus;
-        check_settable(self.scope.netlist, &bus, target.place)?;
-        for on in [true, false] {
+        let bus = &self.probe().wires(target)?.bus;
+        check_settable(self.scope.netlist, bus, target.place)?;
+        for levels in [Integer::ones(bus.width()), Integer::ZERO] {
             self.settle(place)?;
-            self.switch(target, &bus, vec![on; bus.width() as usize])?;
+            self.switch(target, bus, &levels)?;
         }
         self.settle(place)
     }

@@ -13,5 +13,6 @@ mod mechanisms;
 mod prove;
 mod safety;
 mod sequential;
+mod steps;
 mod temporal;
 mod why;
