@@ -4,6 +4,7 @@
 
 use std::time::Instant;
 
+use itertools::Itertools;
 use relayc_runtime::memory;
 
 use super::bounded::{self, Induction, Search};
@@ -36,7 +37,9 @@ pub(super) struct Portfolio<'a> {
     induction: Induction<'a>,
     pdr: Pdr<'a>,
     explorer: Option<Explorer<'a>>,
-    facts: Option<Facts<'a>>,
+    /// The searches that have not ended, and the work of all.
+    facts: Vec<Facts<'a>>,
+    facts_work: u64,
     /// The shortest trace so far, and the work at which it is good enough.
     found: Option<(Trace, u64)>,
     inductive: Option<u64>,
@@ -58,7 +61,8 @@ impl<'a> Portfolio<'a> {
             induction: Induction::new(cone, deadline),
             pdr: Pdr::new(cone, deadline),
             explorer: Explorer::new(cone),
-            facts: Facts::suits(cone).then(|| Facts::new(cone, deadline)),
+            facts: Facts::searches(cone, deadline),
+            facts_work: 0,
             found: None,
             inductive: None,
             steps: 0,
@@ -84,10 +88,7 @@ impl<'a> Portfolio<'a> {
             match news {
                 News::None => {}
                 News::Trace(trace) => self.take(trace),
-                News::Facts(cubes) => {
-                    self.facts = None;
-                    self.pdr.take_for_granted(cubes);
-                }
+                News::Facts(cubes) => self.pdr.take_for_granted(cubes),
                 News::Inductive(length) => self.inductive = Some(length),
                 News::Invariant(it) => {
                     return self.proved(audit::is_invariant(cone, &it, deadline));
@@ -135,7 +136,7 @@ impl<'a> Portfolio<'a> {
             Method::Explicit => {
                 self.explorer.as_ref().filter(|it| it.bytes() < *bytes).map(|it| it.work * 4)
             }
-            Method::Facts => self.facts.as_ref().map(|it| it.work() * 2),
+            Method::Facts => self.facts.iter().map(Facts::cost).min(),
         }
     }
 
@@ -146,11 +147,25 @@ impl<'a> Portfolio<'a> {
             Method::Induction => self.induction.advance(),
             Method::Ic3 => self.pdr.advance(),
             Method::Explicit => self.explorer.as_mut().map_or(News::None, Explorer::advance),
-            Method::Facts => self.facts.as_mut().map_or(News::None, Facts::advance),
+            Method::Facts => self.seek_facts(),
         };
         self.work += self.work_of(method) - before;
         let explored = self.explorer.as_ref().map_or(0, |it| it.safe_steps);
         self.steps = self.search.safe_steps.max(self.pdr.safe_steps()).max(explored);
+        news
+    }
+
+    fn seek_facts(&mut self) -> News {
+        let Some(next) = self.facts.iter().position_min_by_key(|it| it.cost()) else {
+            return News::None;
+        };
+        let search = &mut self.facts[next];
+        let before = search.work();
+        let news = search.advance();
+        self.facts_work += search.work() - before;
+        if matches!(news, News::Facts(_)) {
+            self.facts.remove(next);
+        }
         news
     }
 
@@ -160,7 +175,7 @@ impl<'a> Portfolio<'a> {
             Method::Induction => self.induction.work() * UNROLLED,
             Method::Ic3 => self.pdr.work(),
             Method::Explicit => self.explorer.as_ref().map_or(0, |it| it.work),
-            Method::Facts => self.facts.as_ref().map_or(0, Facts::work),
+            Method::Facts => self.facts_work,
         }
     }
 

@@ -2,6 +2,7 @@
 //! Houdini does. Relay circuits are full of them: interlocks, repeaters, chains with one relay up.
 //! So too the parities of three latches, which tie one code to another. IC3 is slow to find those in
 //! a counter, where "the high bits are off" serves it as well for exponentially many frames.
+//! Each kind has a search of its own, since on a counter the guesses about pairs give way slowly.
 //!
 //! Whatever random runs have not refuted is a guess. Where a step leads from a state that meets all
 //! guesses to one that does not, the runs go on from there, and refute more. Guesses only get
@@ -22,23 +23,29 @@ use crate::sat::Focused;
 use pairs::Pairs;
 use parities::Parities;
 
-/// The work grows with the square of their number.
-const MOST_LATCHES: usize = 4_000;
 /// The runs stop after so many steps in a row that refute nothing.
 const PATIENCE: u32 = 4;
 
-/// Positions that are taken never to come together.
-#[derive(Clone, Copy)]
-enum Guess {
-    Pair([usize; 2]),
-    Parity([usize; 3]),
+/// Positions that are taken never to come together. They may repeat. A *position* is twice a latch's
+/// place, plus one for off.
+type Guess = [usize; 3];
+
+/// What runs have shown of one kind of fact. Its guesses hold at every start.
+trait Evidence {
+    /// Takes in 64 states, as a word for each latch. Gives whether they showed anything new.
+    fn see(&mut self, latches: &[u64]) -> bool;
+    fn guesses(&mut self) -> Vec<Guess>;
+    /// Whether one of its guesses is still unrefuted.
+    fn stands(&self, guess: Guess) -> bool;
+    fn work(&self) -> u64;
 }
 
 pub(super) struct Facts<'a> {
     cone: &'a Cone,
     deadline: Instant,
-    pairs: Pairs,
-    parities: Parities,
+    evidence: Box<dyn Evidence + Send>,
+    /// IC3 does so many times its work.
+    weight: u64,
     /// For each variable, its value in 64 runs.
     words: Vec<u64>,
     random: Xoshiro256StarStar,
@@ -52,23 +59,36 @@ pub(super) struct Facts<'a> {
 }
 
 impl<'a> Facts<'a> {
-    pub fn suits(cone: &Cone) -> bool {
-        cone.latches.len() <= MOST_LATCHES
+    /// A search for each kind of fact that the cone is small enough for.
+    pub fn searches(cone: &'a Cone, deadline: Instant) -> Vec<Self> {
+        let starts = Vec::from_iter(cone.latches.iter().map(|it| it.start));
+        let mut searches = Vec::new();
+        if starts.len() <= pairs::MOST_LATCHES {
+            searches.push(Self::new(cone, Box::new(Pairs::new(&starts)), 2, deadline));
+        }
+        if starts.len() <= parities::MOST_LATCHES {
+            searches.push(Self::new(cone, Box::new(Parities::new(starts)), 8, deadline));
+        }
+        searches
     }
 
-    pub fn new(cone: &'a Cone, deadline: Instant) -> Self {
+    fn new(
+        cone: &'a Cone,
+        evidence: Box<dyn Evidence + Send>,
+        weight: u64,
+        deadline: Instant,
+    ) -> Self {
         let (mut random, mut words) =
             (Xoshiro256StarStar::seed_from_u64(0), vec![0; cone.gates.len()]);
         for latch in &cone.latches {
             words[latch.now.index()] =
                 latch.start.map_or(random.random(), |it| Term::from(it).apply(0));
         }
-        let starts = Vec::from_iter(cone.latches.iter().map(|it| it.start));
         Self {
             cone,
             deadline,
-            pairs: Pairs::new(&starts),
-            parities: Parities::new(starts),
+            evidence,
+            weight,
             words,
             random,
             idle_steps: 0,
@@ -81,7 +101,11 @@ impl<'a> Facts<'a> {
     }
 
     pub fn work(&self) -> u64 {
-        self.work + self.pairs.work + self.parities.work + self.solver.work()
+        self.work + self.evidence.work() + self.solver.work()
+    }
+
+    pub fn cost(&self) -> u64 {
+        self.work() * self.weight
     }
 
     pub fn advance(&mut self) -> News {
@@ -99,29 +123,16 @@ impl<'a> Facts<'a> {
     }
 
     fn cube(&self, guess: Guess) -> Vec<Term> {
-        let positions: &[usize] = match &guess {
-            Guess::Pair(it) => it,
-            Guess::Parity(it) => it,
-        };
         let mut cube = Vec::from_iter(
-            positions.iter().map(|it| self.cone.latches[it / 2].now.inverted_if(it % 2 == 1)),
+            guess.iter().map(|it| self.cone.latches[it / 2].now.inverted_if(it % 2 == 1)),
         );
         cube.sort_unstable();
         cube.dedup();
         cube
     }
 
-    fn stands(&self, guess: Guess) -> bool {
-        match guess {
-            Guess::Pair(it) => self.pairs.are_apart(it),
-            Guess::Parity(it) => self.parities.is_kept(it),
-        }
-    }
-
     fn begin_round(&mut self) {
-        let pairs = self.pairs.unseen().into_iter().map(Guess::Pair);
-        let parities = self.parities.unseen().into_iter().map(Guess::Parity);
-        (self.guesses, self.checked) = (pairs.chain(parities).collect(), 0);
+        (self.guesses, self.checked) = (self.evidence.guesses(), 0);
         self.work += self.solver.work() + 10 * (self.cone.gates.len() + self.guesses.len()) as u64;
         self.solver = Focused::new(&self.cone.gates, self.deadline);
         self.solver.require(&[self.cone.constraint], 0);
@@ -136,7 +147,7 @@ impl<'a> Facts<'a> {
         let near = [&broken[..], &[self.cone.constraint]].concat();
         // A no needs only the guess's own gates, but the runs need a whole state.
         for latches in [&[][..], &self.cone.latches] {
-            if !self.stands(guess) {
+            if !self.evidence.stands(guess) {
                 return Some(());
             }
             self.solver
@@ -176,8 +187,7 @@ impl<'a> Facts<'a> {
             *word ^= (*word ^ latch.next.among(&values)) & is_allowed;
             *word
         }));
-        self.parities.see(&state);
-        self.idle_steps = if self.pairs.see(&state) { 0 } else { self.idle_steps + 1 };
+        self.idle_steps = if self.evidence.see(&state) { 0 } else { self.idle_steps + 1 };
         self.work += 50 + values.len() as u64;
     }
 }
@@ -190,8 +200,12 @@ mod tests {
     use crate::safety::{Latch, System};
     use crate::sat::variable;
 
-    fn facts_of(cone: &Cone) -> Vec<Vec<Term>> {
-        let mut facts = Facts::new(cone, Instant::now() + Duration::from_secs(600));
+    const PAIRS: usize = 0;
+    const PARITIES: usize = 1;
+
+    fn facts_of(cone: &Cone, kind: usize) -> Vec<Vec<Term>> {
+        let mut facts =
+            Facts::searches(cone, Instant::now() + Duration::from_secs(600)).remove(kind);
         loop {
             if let News::Facts(cubes) = facts.advance() {
                 return cubes;
@@ -218,7 +232,7 @@ mod tests {
             carry = graph.and(carry, now);
         }
         let all = graph.and(any, carry);
-        let cubes = facts_of(&system.cone(all));
+        let cubes = facts_of(&system.cone(all), PARITIES);
         assert_eq!(cubes.iter().filter(|it| it.len() == 3).count(), 4 * 19);
     }
 
@@ -234,7 +248,7 @@ mod tests {
             let next = graph.mux(turns, places[(place + 9) % 10], now);
             system.latches.push(Latch { now, next, start: Some(place == 0) });
         }
-        let cubes = facts_of(&system.cone(places[0]));
+        let cubes = facts_of(&system.cone(places[0]), PAIRS);
         assert_eq!(cubes.len(), 10 * 9 / 2);
         assert!(
             cubes.iter().all(|it| matches!(it[..], [a, b] if !a.is_inverted() && !b.is_inverted()))

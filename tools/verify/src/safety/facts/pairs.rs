@@ -1,15 +1,20 @@
 //! Which two latches have been seen in which positions at once.
 //!
-//! A *position* is twice a latch's place, plus one for off. Two that were never seen together
-//! suggest a fact: that they exclude each other. That covers "never both", "one implies the other"
-//! and "always equal", and a position that is never seen at all is a constant.
+//! Two positions that were never seen together suggest a fact: that they exclude each other. That
+//! covers "never both", "one implies the other" and "always equal", and a position that is never seen
+//! at all is a constant.
 
 use fixedbitset::FixedBitSet;
+
+use super::{Evidence, Guess};
+
+/// The work grows with the square of their number.
+pub(super) const MOST_LATCHES: usize = 4_000;
 
 pub(super) struct Pairs {
     /// For each position, those that it has not been seen with.
     apart: Vec<FixedBitSet>,
-    pub work: u64,
+    work: u64,
 }
 
 impl Pairs {
@@ -29,8 +34,13 @@ impl Pairs {
         Self { apart, work: (count * count / 4) as u64 }
     }
 
-    /// Takes in 64 states, as a word for each latch. Gives whether they showed anything new.
-    pub fn see(&mut self, latches: &[u64]) -> bool {
+    fn are_apart(&self, [a, b]: [usize; 2]) -> bool {
+        self.apart[a].contains(b)
+    }
+}
+
+impl Evidence for Pairs {
+    fn see(&mut self, latches: &[u64]) -> bool {
         let words = Vec::from_iter(latches.iter().flat_map(|&word| [word, !word]));
         let mut present = FixedBitSet::with_capacity(words.len());
         present.extend((0..words.len()).filter(|&it| words[it] != 0));
@@ -47,20 +57,24 @@ impl Pairs {
         is_news
     }
 
-    pub fn are_apart(&self, [a, b]: [usize; 2]) -> bool {
-        self.apart[a].contains(b)
+    fn stands(&self, [a, b, _]: Guess) -> bool {
+        self.are_apart([a, b])
+    }
+
+    fn work(&self) -> u64 {
+        self.work
     }
 
     /// Pairs that were never seen, and from which all other such pairs follow.
-    pub fn unseen(&mut self) -> Vec<[usize; 2]> {
+    fn guesses(&mut self) -> Vec<Guess> {
         let (mut pairs, mut leaders) = (Vec::new(), FixedBitSet::with_capacity(self.apart.len()));
         for (a, apart) in self.apart.iter().enumerate() {
             let is_opposite = |&b: &usize| b / 2 != a / 2 && self.are_apart([a ^ 1, b ^ 1]);
             if apart.contains(a) {
-                pairs.push([a, a]);
+                pairs.push([a; 3]);
             } else if !self.are_apart([a ^ 1; 2]) {
                 match apart.intersection(&leaders).find(is_opposite) {
-                    Some(b) => pairs.push([a, b]),
+                    Some(b) => pairs.push([a, b, b]),
                     None => leaders.insert(a),
                 }
             }
@@ -76,7 +90,7 @@ impl Pairs {
                     self.work += 4 + self.apart.len() as u64 / 128;
                 }
             }
-            pairs.extend(direct.ones().filter(|&b| b < a).map(|b| [a, b]));
+            pairs.extend(direct.ones().filter(|&b| b < a).map(|b| [a, b, b]));
         }
         self.work += (self.apart.len() * self.apart.len() / 32) as u64;
         pairs
