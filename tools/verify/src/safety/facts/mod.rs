@@ -37,6 +37,8 @@ trait Evidence {
     fn guesses(&mut self) -> Vec<Guess>;
     /// Whether one of its guesses is still unrefuted.
     fn stands(&self, guess: Guess) -> bool;
+    /// Whether refutations are so few that each may begin a new round.
+    fn is_seldom_refuted(&self) -> bool;
     fn work(&self) -> u64;
 }
 
@@ -159,6 +161,9 @@ impl<'a> Facts<'a> {
         self.change_inputs();
         self.solver.assignment().for_each(|it| self.words[it.index()] = it.apply(u64::MAX));
         (self.is_refuted, self.idle_steps) = (true, 0);
+        if self.evidence.is_seldom_refuted() {
+            self.guesses.clear();
+        }
         Some(())
     }
 

@@ -61,6 +61,10 @@ impl Evidence for Pairs {
         self.are_apart([a, b])
     }
 
+    fn is_seldom_refuted(&self) -> bool {
+        false
+    }
+
     fn work(&self) -> u64 {
         self.work
     }

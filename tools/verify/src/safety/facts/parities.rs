@@ -72,11 +72,17 @@ impl Evidence for Parities {
             }
         }
         self.work += (leaders.len() * leaders.len() / 4) as u64;
+        // Short guesses are the likeliest to be wrong, and the quickest to check.
+        guesses.sort_by_key(|it| it.iter().dedup().count());
         guesses
     }
 
     fn stands(&self, guess: Guess) -> bool {
         guess.iter().dedup().fold(0, |all, it| all ^ self.digests[it / 2]) == 0
+    }
+
+    fn is_seldom_refuted(&self) -> bool {
+        true
     }
 
     fn work(&self) -> u64 {
