@@ -69,7 +69,7 @@ impl<'a> Facts<'a> {
             searches.push(Self::new(cone, Box::new(Pairs::new(&starts)), 2, deadline));
         }
         if starts.len() <= parities::MOST_LATCHES {
-            searches.push(Self::new(cone, Box::new(Parities::new(starts)), 8, deadline));
+            searches.push(Self::new(cone, Box::new(Parities::new(starts)), 6, deadline));
         }
         searches
     }
@@ -119,9 +119,20 @@ impl<'a> Facts<'a> {
         } else if std::mem::take(&mut self.is_refuted) {
             self.begin_round();
         } else {
-            return News::Facts(self.guesses.iter().map(|&it| self.cube(it)).collect());
+            return self.conclude().unwrap_or(News::None);
         }
         News::None
+    }
+
+    /// Facts that rule out all that is bad are a proof. IC3 would first work off what it has begun.
+    fn conclude(&mut self) -> Option<News> {
+        let mut cubes = Vec::from_iter(self.guesses.iter().map(|&it| self.cube(it)));
+        self.solver.focus_on(vec![self.cone.bad, self.cone.constraint]);
+        if self.solver.decide(0, &[self.cone.bad], None)? {
+            return Some(News::Facts(cubes));
+        }
+        cubes.iter_mut().flatten().for_each(|it| *it = !*it);
+        Some(News::Invariant(cubes))
     }
 
     fn cube(&self, guess: Guess) -> Vec<Term> {
@@ -212,8 +223,9 @@ mod tests {
         let mut facts =
             Facts::searches(cone, Instant::now() + Duration::from_secs(600)).remove(kind);
         loop {
-            if let News::Facts(cubes) = facts.advance() {
-                return cubes;
+            match facts.advance() {
+                News::Facts(cubes) => return cubes,
+                news => assert!(matches!(news, News::None)),
             }
         }
     }
