@@ -39,10 +39,12 @@ impl Border {
 
     #[inline]
     pub fn note(&mut self, tick: u64, wire: usize, on: bool) {
-        if std::mem::replace(&mut self.last_levels[wire], on) != on {
-            debug_assert!(self.changes.last().is_none_or(|last| last.tick <= tick));
-            self.changes.push(Change { tick, wire: wire as u32, on });
-        }
+        debug_assert!(self.changes.last().is_none_or(|last| last.tick <= tick));
+        // Whether a bit of data has changed is hard to foresee, so there is no branch on it.
+        let is_new = std::mem::replace(&mut self.last_levels[wire], on) != on;
+        let count = self.changes.len() + usize::from(is_new);
+        self.changes.push(Change { tick, wire: wire as u32, on });
+        self.changes.truncate(count);
     }
 
     /// No tap will ask for a tick before this one.
