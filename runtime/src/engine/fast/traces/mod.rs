@@ -81,7 +81,6 @@ pub struct Plan {
     watched: FixedBitSet,
     /// Those whose count is data, and is not watched.
     timers: Vec<Timer>,
-    most_unpaid: u64,
 }
 
 #[derive(Clone)]
@@ -104,6 +103,8 @@ pub struct Traces {
     skipped: u64,
     /// The ticks that its recordings have cost, less those that it has run since.
     debt: u64,
+    /// In recordings.
+    most_unpaid: u64,
     is_watch_planned: bool,
 }
 
@@ -188,17 +189,7 @@ impl Traces {
             .for_each(|(byte, value)| *byte = u8::from(value == Term::TRUE));
         let tick = situation.tick;
         let mut traces = Self {
-            plan: Arc::new(Plan {
-                model: model.clone(),
-                period,
-                data,
-                watched,
-                timers,
-                most_unpaid: match situation.trial {
-                    Some(_) => MOST_UNPAID << situation.failures.too_many,
-                    None => MOST_UNPAID_UNTIMED,
-                },
-            }),
+            plan: Arc::new(Plan { model: model.clone(), period, data, watched, timers }),
             forest: Forest::default(),
             memory,
             root: None,
@@ -209,6 +200,10 @@ impl Traces {
             sought: tick,
             skipped: 0,
             debt: 0,
+            most_unpaid: match situation.trial {
+                Some(_) => MOST_UNPAID << situation.failures.too_many,
+                None => MOST_UNPAID_UNTIMED,
+            },
             is_watch_planned: true,
         };
         match situation.trial.map_or(Ok(()), |trial| traces.warm_up(trial)) {
@@ -229,26 +224,23 @@ impl Traces {
         }
     }
 
-    /// Runs ahead until new traces are rare, so that a trial shows its real pace.
+    /// Runs ahead until it is clear that new traces are dying out. It may then spend far more on them.
     fn warm_up(&mut self, trial: Terms) -> Result<(), Unfit> {
-        const CALM_STRETCHES: u32 = 4;
-        let (mut calm, mut sizes) = (0, Vec::new());
-        while calm < CALM_STRETCHES {
-            let nodes = self.forest.nodes.len();
+        const FEWEST_STRETCHES: usize = 8;
+        let mut sizes = Vec::new();
+        loop {
             self.run(TICKS_A_RECORDING, Stop::Never);
-            calm = if self.forest.nodes.len() == nodes { calm + 1 } else { 0 };
-            sizes.push(nodes);
-            // Once the later half of the ticks has brought few of the nodes, the rest are sure to pay.
-            if 3 * sizes[sizes.len() / 2] > 2 * self.forest.nodes.len() {
-                self.debt /= 2;
-            }
-            if self.is_stale() {
-                return Err(Unfit::NoControl);
-            } else if trial.is_over() {
-                return Err(Unfit::OutOfTime);
+            sizes.push(self.forest.nodes.len());
+            // The share of the nodes that came in the later half of the ticks.
+            let late = 1.0 - sizes[(sizes.len() - 1) / 2] as f64 / self.forest.nodes.len() as f64;
+            let must_decide = self.is_stale() || trial.is_over();
+            if sizes.len() >= FEWEST_STRETCHES && late < if must_decide { 0.42 } else { 0.25 } {
+                self.most_unpaid *= 8;
+                return Ok(());
+            } else if must_decide {
+                return Err(if self.is_stale() { Unfit::NoControl } else { Unfit::OutOfTime });
             }
         }
-        Ok(())
     }
 
     /// Brings the walker up to date.
@@ -397,7 +389,7 @@ impl Method for Traces {
     }
 
     fn is_stale(&self) -> bool {
-        self.debt > self.plan.most_unpaid * TICKS_A_RECORDING
+        self.debt > self.most_unpaid * TICKS_A_RECORDING
             || self.forest.operations.len() > MOST_OPERATIONS
     }
 
