@@ -32,6 +32,16 @@ impl Watched {
         lock(&self.0).iter().any(|(path, before)| stamp(path) != *before)
     }
 
+    /// Gives the files that have changed, and watches them as they are now.
+    pub fn take_changed(&self) -> Vec<PathBuf> {
+        let mut watched = lock(&self.0);
+        let now: BTreeSet<_> =
+            watched.iter().map(|(path, _)| (path.clone(), stamp(path))).collect();
+        let changed = watched.difference(&now).map(|(path, _)| path.clone()).collect();
+        *watched = now;
+        changed
+    }
+
     /// Call it before reading, so that a change in between is not missed.
     pub fn watch(&self, path: &Path) {
         lock(&self.0).insert((path.to_owned(), stamp(path)));

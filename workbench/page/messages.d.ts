@@ -23,13 +23,37 @@ lights: Array<number>, };
 
 export type Clock = { tick: number, running: boolean, speed: number, can_back: boolean, };
 
+export type DraftAnswer = "restore" | "discard" | "later";
+
 export type Edit = { "action": "draw", cells: Array<Point>, } | { "action": "erase", cells: Array<Point>, } | { "action": "click", at: Point, } | { "action": "place", at: Point, part: Part, } | { "action": "label", at: Point, text: string, } | { "action": "note", at: Point, text: string, } | { "action": "stamp", at: Point, text: string, } | { "action": "clear", area: Area, } | { "action": "move", area: Area, to: Point, } | { "action": "turn", area: Area, turn: Turn, } | { "action": "start_over" };
+
+/**
+ * What stands between the board and its file.
+ */
+export type Keeping = { offer: Offer | null, warning: string | null, };
 
 export type Kind = "wire" | "bridge" | "power" | "lamp" | "closer" | "breaker" | "diode" | "label" | "chip" | "wall";
 
-export type Lesson = { number: number, paragraphs: Array<string>, goal: string, chip: string, solutions: Array<Solution>, };
+export type Lesson = { number: number, paragraphs: Array<string>, goal: string, chip: string, solutions: Array<Solution>,
+/**
+ * Those on the board of which a better one has been made since.
+ */
+older_chips: Array<string>, };
 
-export type LevelEntry = { title: string, best: Score | null, };
+export type LevelEntry = { title: string, best: Score | null, has_draft: boolean, };
+
+/**
+ * Of a draft that an earlier start has left.
+ */
+export type Offer = { name: string,
+/**
+ * The file has changed since.
+ */
+is_outdated: boolean,
+/**
+ * How many more drafts there are.
+ */
+others: number, };
 
 /**
  * What a level may allow.
@@ -50,7 +74,7 @@ export type Problem = { at: Point | null, message: string, help: string | null, 
  */
 export type Reply = { "type": "notice", text: string, } | { "type": "conflict", text: string, } | { "type": "copied", text: string, } | { "type": "held", text: string, } | { "type": "selected", area: Area, };
 
-export type Request = { "type": "view", chunks: Area, } | { "type": "edit", edit: Edit, continues: boolean, } | { "type": "undo" } | { "type": "redo" } | { "type": "run", running: boolean, } | { "type": "speed", speed: number, } | { "type": "step" } | { "type": "back" } | { "type": "rewind" } | { "type": "toggle", port: string, bit: number, } | { "type": "pick", at: Point | null, } | { "type": "copy", area: Area, } | { "type": "turn_held", text: string, turn: Turn, } | { "type": "take_chip", name: string, } | { "type": "save_chip", area: Area, name: string, } | { "type": "save" } | { "type": "save_copy" } | { "type": "reload" } | { "type": "open_level", number: number, } | { "type": "open_solution", fingerprint: string, };
+export type Request = { "type": "view", chunks: Area, } | { "type": "edit", edit: Edit, continues: boolean, } | { "type": "undo" } | { "type": "redo" } | { "type": "run", running: boolean, } | { "type": "speed", speed: number, } | { "type": "step" } | { "type": "back" } | { "type": "rewind" } | { "type": "toggle", port: string, bit: number, } | { "type": "pick", at: Point | null, } | { "type": "copy", area: Area, } | { "type": "turn_held", text: string, turn: Turn, } | { "type": "take_chip", name: string, } | { "type": "save_chip", area: Area, name: string, } | { "type": "save" } | { "type": "save_copy" } | { "type": "reload" } | { "type": "answer_draft", answer: DraftAnswer, } | { "type": "gesture", is_under_way: boolean, } | { "type": "renew_chips" } | { "type": "open_level", number: number, } | { "type": "open_solution", fingerprint: string, };
 
 export type Role = "label" | "note" | "chip";
 
@@ -104,7 +128,7 @@ export type Update = {
 /**
  * How many of its requests have been dealt with.
  */
-answered: number, chunks: Array<ChunkUpdate>, replies: Array<Reply>, setting?: Setting, status?: Status, clock?: Clock, ports?: Array<Port>, verdict?: Verdict, trace?: Trace | null, };
+answered: number, chunks: Array<ChunkUpdate>, replies: Array<Reply>, setting?: Setting, status?: Status, keeping?: Keeping, clock?: Clock, ports?: Array<Port>, verdict?: Verdict, trace?: Trace | null, };
 
 export type Verdict = { "state": "none" } | { "state": "waiting" } | { "state": "failed", reason: string, } | { "state": "solved", score: Score, is_new: boolean, };
 

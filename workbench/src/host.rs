@@ -31,4 +31,15 @@ pub trait Host: WallClock {
     fn remove(&self, path: &Path) -> io::Result<()>;
 
     fn exists(&self, path: &Path) -> bool;
+
+    /// Writes a whole file, which no other user may read.
+    fn write_private(&self, path: &Path, text: &str) -> io::Result<()> {
+        self.stage(path, text)?()
+    }
+
+    /// Of all files that were ever read or looked for, those that have changed since this was last
+    /// called, by the paths that were used.
+    fn take_changed(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
 }

@@ -11,6 +11,7 @@ pub mod live;
 mod protocol;
 
 mod board_file;
+mod drafts;
 mod sheet;
 
 mod circuit;
@@ -23,6 +24,8 @@ mod toolbox;
 
 mod session;
 
+mod game;
+mod keeping;
 mod requests;
 mod viewers;
 

@@ -39,6 +39,9 @@ messages! {
         Save,
         SaveCopy,
         Reload,
+        AnswerDraft { answer: DraftAnswer },
+        Gesture { is_under_way: bool },
+        RenewChips,
         OpenLevel { number: usize },
         OpenSolution { fingerprint: String },
     }
@@ -63,6 +66,14 @@ messages! {
     pub enum Turn {
         Rotate,
         Mirror,
+    }
+
+    #[derive(Copy)]
+    #[serde(rename_all = "snake_case")]
+    pub enum DraftAnswer {
+        Restore,
+        Discard,
+        Later,
     }
 
     /// What a level may allow.
@@ -106,6 +117,8 @@ messages! {
         #[serde(skip_serializing_if = "Option::is_none")]
         pub status: Option<Status>,
         #[serde(skip_serializing_if = "Option::is_none")]
+        pub keeping: Option<Keeping>,
+        #[serde(skip_serializing_if = "Option::is_none")]
         pub clock: Option<Clock>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub ports: Option<Vec<Port>>,
@@ -140,11 +153,29 @@ messages! {
         pub goal: String,
         pub chip: String,
         pub solutions: Vec<Solution>,
+        /// Those on the board of which a better one has been made since.
+        pub older_chips: Vec<String>,
     }
 
     pub struct LevelEntry {
         pub title: String,
         pub best: Option<Score>,
+        pub has_draft: bool,
+    }
+
+    /// What stands between the board and its file.
+    pub struct Keeping {
+        pub offer: Option<Offer>,
+        pub warning: Option<String>,
+    }
+
+    /// Of a draft that an earlier start has left.
+    pub struct Offer {
+        pub name: String,
+        /// The file has changed since.
+        pub is_outdated: bool,
+        /// How many more drafts there are.
+        pub others: usize,
     }
 
     /// Fewer relays is better, and then fewer ticks.

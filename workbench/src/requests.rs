@@ -30,7 +30,7 @@ impl Session {
             self.refresh()?;
         }
         match request {
-            Request::View { .. } => {}
+            Request::View { .. } | Request::Gesture { .. } => {}
             Request::Edit { edit: Edit::StartOver, .. } => {
                 self.replace_sheet(self.level.map_or("", |level| level.start))?;
             }
@@ -76,13 +76,10 @@ impl Session {
                 let text = format!("Saved as `{}`.", self.file.name());
                 return Ok(Some(Reply::Notice { text }));
             }
-            Request::Reload => self.reopen(self.level)?,
-            Request::OpenLevel { number } => {
-                if let Err(error) = self.settle_up() {
-                    return Ok(Some(error.into()));
-                }
-                self.reopen(Level::numbered(number))?;
-            }
+            Request::Reload => self.reload()?,
+            Request::AnswerDraft { answer } => self.answer_draft(answer)?,
+            Request::RenewChips => self.renew_chips()?,
+            Request::OpenLevel { number } => return self.open_level(Level::numbered(number)),
             Request::OpenSolution { fingerprint } => self.open_solution(&fingerprint)?,
         }
         Ok(None)
@@ -119,7 +116,7 @@ impl Session {
         result
     }
 
-    fn replace_sheet(&mut self, text: &str) -> Outcome {
+    pub(crate) fn replace_sheet(&mut self, text: &str) -> Outcome {
         self.change(false, |editor| editor.replace_all(&Sheet::read(text)))?;
         self.find_locked();
         Ok(())
@@ -155,14 +152,6 @@ impl Session {
         })?;
         self.toolbox.boards.insert(0, name.to_owned());
         Ok(Reply::Notice { text: format!("`{name}` is in your toolbox.") })
-    }
-
-    fn reopen(&mut self, level: Option<&'static Level>) -> Outcome {
-        let (progress, file) = (self.progress.clone(), &self.file);
-        let path = progress.as_ref().map_or(file.path.clone(), |progress| progress.draft(level));
-        let level = level.filter(|_| progress.is_some());
-        *self = Self { opened: self.opened + 1, ..Self::open(file.host, &path, progress, level)? };
-        Ok(())
     }
 
     fn open_solution(&mut self, fingerprint: &str) -> Outcome {

@@ -12,7 +12,8 @@ use crate::board_file::BoardFile;
 use crate::circuit::Circuit;
 use crate::edits::Undo;
 use crate::geometry::Point;
-use crate::levels::{LEVELS, Level, Progress, Target};
+use crate::keeping::Keeper;
+use crate::levels::{Attempt, LEVELS, Level, Progress, Target};
 use crate::live::Metronome;
 use crate::protocol::{Clock, Lesson, LevelEntry, Part, Problem, Setting, Status, Verdict};
 use crate::shapes::Wishes;
@@ -44,17 +45,21 @@ pub struct Session {
     pub(crate) locked: HashSet<Point>,
     pub(crate) target: Option<Target>,
     pub(crate) verdict: Verdict,
+    pub(crate) attempt: Attempt,
+    pub(crate) keeper: Keeper,
 }
 
 impl Session {
     pub fn edit(host: &'static dyn Host, path: &Path) -> Outcome<Self> {
-        Self::open(host, path, None, None)
+        let session = Self::open(host, path, None, None)?;
+        session.file.check_folder()?;
+        Ok(session)
     }
 
-    /// At the first level that has not been solved.
+    /// At the level that was open last.
     pub fn play(host: &'static dyn Host, folder: &Path) -> Outcome<Self> {
         let progress = Progress::open(host, folder).map_err(|error| error.to_string())?;
-        let level = LEVELS.iter().find(|level| progress.solutions(level).is_empty());
+        let level = progress.last_level();
         Self::open(host, &progress.draft(level), Some(progress), level)
     }
 
@@ -64,11 +69,22 @@ impl Session {
         progress: Option<Progress>,
         level: Option<&'static Level>,
     ) -> Outcome<Self> {
+        progress.iter().for_each(|progress| progress.note_last_level(level));
+        // All is about to be read afresh.
+        host.take_changed();
         let (file, text) = BoardFile::open(host, path).map_err(|error| error.to_string())?;
         let sheet = Sheet::read(text.as_deref().unwrap_or(level.map_or("", |level| level.start)));
         let circuit = Circuit::compile(&sheet, &file, None)?;
         let toolbox = match progress.as_ref().zip(level) {
-            Some((done, level)) => Toolbox { boards: done.earned_before(level), standard: vec![] },
+            Some((done, level)) => {
+                let boards = done.earned_before(level);
+                let editions = done.best_editions(boards.iter().map(String::as_str));
+                Toolbox {
+                    editions: editions.map_err(|it| it.to_string())?,
+                    boards,
+                    standard: vec![],
+                }
+            }
             None => Toolbox::beside(&file),
         };
         let mut session = Self {
@@ -83,6 +99,8 @@ impl Session {
             redo: Vec::new(),
             picked: None,
             opened: 0,
+            attempt: Attempt::default(),
+            keeper: Keeper::new(&file, &circuit.text),
             file,
             sheet,
             circuit,
@@ -123,15 +141,20 @@ impl Session {
         if !std::mem::take(&mut self.is_ungraded) || self.progress.is_none() {
             return Ok(());
         }
-        let saved = if self.saved_text == self.circuit.text { Ok(()) } else { self.save() };
+        let saved = if self.is_saved() { Ok(()) } else { self.save() };
         if let Some((progress, level)) = self.progress.as_mut().zip(self.level) {
             let (file, text) = (&self.file, &self.circuit.text);
             self.verdict = match level.grade(file.host.files(), &file.path, text) {
                 Err(reason) => Verdict::Failed { reason },
                 Ok(it) => {
-                    Verdict::Solved { is_new: progress.record(level, &it, text)?, score: it.score }
+                    let is_new = self.attempt.pass(progress, level, &it, text)?;
+                    Verdict::Solved { is_new, score: it.score }
                 }
             };
+            if !matches!(self.verdict, Verdict::Solved { .. }) {
+                self.attempt.fail(level, text);
+            }
+            progress.note_draft(level, text);
         }
         saved
     }
@@ -179,7 +202,7 @@ impl Session {
         Status {
             bounds: self.circuit.bounds,
             opened: self.opened,
-            saved: self.saved_text == self.circuit.text,
+            saved: self.is_saved(),
             can_undo: !self.undo.is_empty(),
             can_redo: !self.redo.is_empty(),
             relays: self.circuit.live.netlist.circuit().contacts.len(),
@@ -203,7 +226,11 @@ impl Session {
         let levels = self.progress.iter().flat_map(|progress| {
             let best = |level: Option<&Level>| Some(progress.solutions(level?).first()?.score);
             let levels = LEVELS.iter().map(Some).chain([None]);
-            levels.map(move |level| LevelEntry { title: title(level), best: best(level) })
+            levels.map(move |level| LevelEntry {
+                title: title(level),
+                best: best(level),
+                has_draft: level.is_some_and(|level| progress.has_draft(level)),
+            })
         });
         Setting {
             title: if self.progress.is_some() { title(self.level) } else { self.file.name() },
@@ -213,6 +240,7 @@ impl Session {
                 goal: level.first_test.title.value.clone(),
                 chip: level.chip().to_owned(),
                 solutions: progress.solutions(level).to_vec(),
+                older_chips: self.older_chips(),
             }),
             levels: levels.collect(),
             parts: self.parts().to_vec(),

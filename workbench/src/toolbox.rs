@@ -12,6 +12,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::Outcome;
 use crate::board_file::BoardFile;
 use crate::levels::Level;
+use crate::levels::editions::{self, Editions};
 use crate::sheet::{self, Sheet, words};
 
 const MOST_PINS: usize = 512;
@@ -21,6 +22,8 @@ pub struct Toolbox {
     pub boards: Vec<String>,
     /// With their parameters.
     pub standard: Vec<String>,
+    /// In a level, the files that are used in place of `NAME.board`.
+    pub editions: Editions,
 }
 
 impl Toolbox {
@@ -46,14 +49,17 @@ impl Toolbox {
             }
         }
         let boards = names.filter(|name| is_identifier(name) && name != "free").sorted().collect();
-        Self { boards, standard }
+        Self { boards, standard, editions: Editions::new() }
     }
 
     /// The line that brings a chip in. `name` may have arguments.
     fn use_line(&self, name: &str) -> Option<String> {
         let bare = |name: &str| name.split('<').next().unwrap_or(name).trim().to_owned();
         if self.boards.iter().any(|board| board == name) {
-            return Some(format!("use \"{name}.board\" as {name};"));
+            return Some(editions::with(
+                &format!("use \"{name}.board\" as {name};"),
+                &self.editions,
+            ));
         }
         let chip = self.standard.iter().map(|it| bare(it)).find(|it| *it == bare(name))?;
         Some(format!("use std::{{{chip}}};"))

@@ -39,6 +39,7 @@ struct Viewer {
     /// An update for which its outbox had no room.
     unsent: Option<String>,
     is_behind: bool,
+    is_in_gesture: bool,
 }
 
 impl Workbench {
@@ -58,10 +59,16 @@ impl Workbench {
         let is_quiet = events.peek().is_none();
         events.for_each(|event| self.take(event));
         let Self { session, viewers } = self;
-        let mut trouble = session.refresh().err().map(|text| Reply::Notice { text });
-        let mut has_news = session.advance() || !is_quiet;
-        // Grading waits for a pause, so that it never holds up the repainting of an edit.
-        if session.is_ungraded && (is_quiet || viewers.is_empty()) {
+        let is_look_due = session.is_look_due();
+        let (mut has_news, notice) =
+            if is_look_due { session.follow_disk() } else { (false, None) };
+        let mut trouble = session.refresh().err().map(|text| Reply::Notice { text }).or(notice);
+        has_news |= session.advance() || !is_quiet;
+        // The disk and grading wait for a pause, so that they never hold up the repainting of an edit.
+        let is_pause = is_quiet || viewers.is_empty();
+        has_news |= (is_pause || is_look_due) && session.keep_draft();
+        // Half a stroke is no solution, even if it passes.
+        if session.is_ungraded && is_pause && !viewers.values().any(|it| it.0.is_in_gesture) {
             (trouble, has_news) = (session.settle_up().err().map(Reply::from).or(trouble), true);
         }
         for (viewer, outbox) in viewers.values_mut() {
@@ -77,6 +84,11 @@ impl Workbench {
         }
     }
 
+    /// Writes what is still to be written. Gives what the user should know of unsaved work.
+    pub fn close(mut self) -> Option<String> {
+        self.session.close()
+    }
+
     fn take(&mut self, event: Event) {
         match event {
             Event::Joined(id, outbox) => drop(self.viewers.insert(id, (Viewer::default(), outbox))),
@@ -87,6 +99,9 @@ impl Workbench {
                 if let Ok(Request::View { chunks }) = request {
                     viewer.view = Some(chunks);
                     viewer.chunks.retain(|&at, _| chunks.contains(at));
+                }
+                if let Ok(Request::Gesture { is_under_way }) = request {
+                    viewer.is_in_gesture = is_under_way;
                 }
                 let reply = request.and_then(|request| self.session.handle(request));
                 viewer.replies.extend(reply.unwrap_or_else(|text| Some(Reply::Notice { text })));
@@ -117,6 +132,7 @@ impl Viewer {
             replies: std::mem::take(&mut self.replies),
             setting: news(&mut self.shown.setting, session.setting()),
             status: news(&mut self.shown.status, session.status()),
+            keeping: news(&mut self.shown.keeping, session.keeping()),
             clock: news(&mut self.shown.clock, session.clock()),
             ports: news(&mut self.shown.ports, session.circuit.shown_ports(&wishes)),
             verdict: news(&mut self.shown.verdict, session.verdict()),

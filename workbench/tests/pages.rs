@@ -1,102 +1,12 @@
 //! The workbench as a page sees it, on a host that has no disk and whose clock the test moves.
 
-use std::collections::BTreeMap;
-use std::io;
-use std::path::{Path, PathBuf};
-use std::sync::mpsc::{Receiver, sync_channel};
-use std::sync::{Arc, Mutex};
+mod common;
+
 use std::time::Duration;
 
-use relayc_compiler::Files;
-use relayc_exchange::Synthesizer;
-use relayc_workbench::{Commit, Event, Host, Session, WallClock, Workbench};
-use serde_json::{Value, json};
-
-#[derive(Default)]
-struct Memory {
-    files: Arc<Mutex<BTreeMap<PathBuf, String>>>,
-    time: Mutex<Duration>,
-}
-
-impl Memory {
-    fn with(path: &str, text: &str) -> &'static Self {
-        let memory = Box::leak(Box::<Self>::default());
-        memory.write(path, text);
-        memory
-    }
-
-    fn write(&self, path: &str, text: &str) {
-        self.stage(path.as_ref(), text).unwrap()().unwrap();
-    }
-
-    fn text(&self, path: &str) -> String {
-        self.files.lock().unwrap()[Path::new(path)].clone()
-    }
-}
-
-impl Files for Memory {
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        Ok(self.files.lock().unwrap().get(path).ok_or(io::ErrorKind::NotFound)?.clone().into())
-    }
-}
-
-impl Synthesizer for Memory {}
-
-impl WallClock for Memory {
-    fn now(&self) -> Duration {
-        *self.time.lock().unwrap()
-    }
-}
-
-impl Host for Memory {
-    fn files(&self) -> &dyn Synthesizer {
-        self
-    }
-
-    fn list(&self, _: &Path) -> io::Result<Vec<PathBuf>> {
-        Ok(self.files.lock().unwrap().keys().cloned().collect())
-    }
-
-    fn create_folder(&self, _: &Path) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn stage(&self, path: &Path, text: &str) -> io::Result<Commit> {
-        let (files, path, text) = (self.files.clone(), path.to_owned(), text.to_owned());
-        Ok(Box::new(move || {
-            files.lock().unwrap().insert(path, text);
-            Ok(())
-        }))
-    }
-
-    fn remove(&self, path: &Path) -> io::Result<()> {
-        self.files.lock().unwrap().remove(path);
-        Ok(())
-    }
-
-    fn exists(&self, path: &Path) -> bool {
-        self.read(path).is_ok()
-    }
-}
-
-struct Page(u64, Receiver<String>);
-
-impl Page {
-    fn open(id: u64, workbench: &mut Workbench) -> Self {
-        let (outbox, updates) = sync_channel(1);
-        workbench.frame([Event::Joined(id, outbox)]);
-        Self(id, updates)
-    }
-
-    fn update(&self) -> Value {
-        serde_json::from_str(&self.1.try_recv().unwrap()).unwrap()
-    }
-
-    fn ask(&self, workbench: &mut Workbench, request: Value) -> Value {
-        workbench.frame([Event::Asked(self.0, request.to_string())]);
-        self.update()
-    }
-}
+use common::{Memory, Page};
+use relayc_workbench::{Session, Workbench};
+use serde_json::json;
 
 fn edit(memory: &'static Memory) -> (Workbench, Page) {
     let mut workbench = Workbench::new(Session::edit(memory, "a.board".as_ref()).unwrap());
@@ -135,19 +45,6 @@ fn a_change_by_someone_else_is_not_overwritten() {
     page.ask(&mut workbench, json!({"type": "save_copy"}));
     let texts = ["a.board", "a-2.board", "a-3.board"].map(|path| memory.text(path));
     assert_eq!(texts, ["theirs", "taken", "*--@\n"]);
-}
-
-#[test]
-fn progress_keeps_its_format() {
-    let solution = "*---------@-light\n";
-    let memory = Memory::with("p/level-01.board", solution);
-    let play = || Workbench::new(Session::play(memory, "p".as_ref()).unwrap());
-    play().frame([]);
-    assert_eq!(memory.text("p/format"), "relayc-progress 1\n");
-    let paths = memory.list("p".as_ref()).unwrap();
-    let kept = paths.iter().flat_map(|it| it.to_str()).find(|it| it.contains("01.0-relays."));
-    assert_eq!(memory.text(kept.unwrap()), solution);
-    assert_eq!(Page::open(0, &mut play()).update()["setting"]["lesson"]["number"], 2);
 }
 
 #[test]

@@ -26,5 +26,5 @@ pub fn run(Arguments { board, server }: Arguments) -> Outcome {
             "the editor works on boards; `relayc build x.png -o x.board` makes one of a picture";
         return usage("not_a_board", message, help);
     }
-    server.serve(Session::edit(&System, &board))
+    server.serve(&board, Session::edit(&System, &board))
 }

@@ -41,7 +41,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let folder = folder.ok_or_else(|| {
         error!("no_data_folder", "you have no data folder").help("name one with `--progress`")
     })?;
-    arguments.server.serve(Session::play(&System, &folder))
+    arguments.server.serve(&folder, Session::play(&System, &folder))
 }
 
 fn level(number: &str) -> Outcome<&'static Level> {

@@ -9,9 +9,12 @@ use relayc_exchange::Synthesizer;
 use relayc_workbench::{Commit, Host, WallClock};
 
 use crate::disk::Disk;
+use crate::failure::cannot_write;
 use crate::output_file::OutputFile;
 
 pub struct System;
+
+static DISK: LazyLock<Disk> = LazyLock::new(Disk::default);
 
 impl WallClock for System {
     fn now(&self) -> Duration {
@@ -22,7 +25,6 @@ impl WallClock for System {
 
 impl Host for System {
     fn files(&self) -> &dyn Synthesizer {
-        static DISK: LazyLock<Disk> = LazyLock::new(Disk::default);
         &*DISK
     }
 
@@ -46,5 +48,23 @@ impl Host for System {
 
     fn exists(&self, path: &Path) -> bool {
         path.exists()
+    }
+
+    fn write_private(&self, path: &Path, text: &str) -> io::Result<()> {
+        let write = || {
+            let mut builder = tempfile::Builder::new();
+            let mut file = builder.prefix(".relayc-").tempfile_in(path.with_file_name("."))?;
+            file.write_all(text.as_bytes())?;
+            file.persist(path)?;
+            Ok(())
+        };
+        // The cause is given by its kind, as its text would name the temporary file.
+        write().map_err(|cause: io::Error| {
+            cannot_write(&format!("`{}`", path.display()), cause.kind().into())
+        })
+    }
+
+    fn take_changed(&self) -> Vec<PathBuf> {
+        DISK.watched.take_changed()
     }
 }

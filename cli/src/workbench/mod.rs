@@ -1,19 +1,25 @@
 //! What the workbench needs around it on this machine: a server, a browser, the disk and the clock.
 
 mod browser;
+mod handover;
 mod host;
 mod server;
 
-use std::net::{Ipv4Addr, TcpListener};
+use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use relayc_compiler::{Diagnostic, error};
 use relayc_workbench::{Session, Workbench};
 
-use crate::console;
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
+use crate::{console, interrupt};
+use handover::Handover;
 
 pub use host::System;
+
+/// The longest that an idle workbench takes to notice it.
+const CTRL_C_DELAY: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 pub struct ServerOptions {
@@ -26,26 +32,37 @@ pub struct ServerOptions {
 }
 
 impl ServerOptions {
-    /// Serves until the program is stopped.
-    pub fn serve(&self, session: Result<Session, String>) -> Outcome {
+    /// Serves until the program is stopped. `subject` is the file or folder that is worked on.
+    pub fn serve(&self, subject: &Path, session: Result<Session, String>) -> Outcome {
         let session = session.map_err(|reason| Diagnostic::error("cannot_open", reason))?;
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, self.port)).map_err(|cause| {
+        let handover = Handover::listen(subject, self.port).map_err(|cause| {
             error!("port", "cannot listen on port {}: {cause}", self.port)
                 .help("choose another with `--port`, or any free one with `--port 0`")
         })?;
         let (mut workbench, (sender, events)) = (Workbench::new(session), mpsc::channel());
-        let address = server::start(listener, sender)?;
+        interrupt::catch();
+        let address = server::start(handover, sender)?;
         console::print(format!("{address}\n"))?;
         console::say("Press Ctrl-C to stop.");
         let signpost = (!self.no_open).then(|| browser::open(&address));
         if let Some(Err(_)) = signpost {
             console::say("Open that address in a browser.");
         }
-        while let first = events.recv_timeout(workbench.pause())
-            && !matches!(first, Err(RecvTimeoutError::Disconnected))
-        {
-            workbench.frame(first.into_iter().chain(events.try_iter()));
-        }
-        Err(error!("server_stopped", "the server has stopped").into())
+        let ending = loop {
+            let pause = workbench.pause();
+            match events.recv_timeout(pause.min(CTRL_C_DELAY)) {
+                Err(RecvTimeoutError::Disconnected) => {
+                    break error!("server_stopped", "the server has stopped").into();
+                }
+                Err(RecvTimeoutError::Timeout) if pause > CTRL_C_DELAY => {}
+                first => workbench.frame(first.into_iter().chain(events.try_iter())),
+            }
+            if interrupt::is_pressed() {
+                break Failure::Interrupted;
+            }
+        };
+        workbench.frame(events.try_iter());
+        workbench.close().into_iter().for_each(console::say);
+        Err(ending)
     }
 }

@@ -15,6 +15,8 @@ use relayc_workbench::{Event, page_file};
 use tungstenite::protocol::{Role, WebSocketConfig};
 use tungstenite::{Message, WebSocket, accept_with_config};
 
+use super::handover::{self, Handover};
+
 /// Scripts come from the page's own files alone, so markup in a label could do nothing even if it
 /// were ever taken for markup. No other site may frame the page and steer the user's clicks.
 const HEADERS: &str = "\
@@ -33,32 +35,39 @@ const LARGEST_MESSAGE: usize = 16 << 20;
 
 #[derive(Clone)]
 struct Server {
+    /// The one that this listens on, and the one in the address.
     port: u16,
-    /// As it stands in the address.
+    main_port: u16,
     secret: String,
+    next_secret: String,
     events: Sender<Event>,
 }
 
-/// Serves on a thread of its own, and gives the page's address.
-pub fn start(listener: TcpListener, events: Sender<Event>) -> io::Result<String> {
-    let (address, mut random) = (listener.local_addr()?, [0; 16]);
-    getrandom::fill(&mut random).map_err(|error| io::Error::other(error.to_string()))?;
-    let secret = format!("secret={:032x}", u128::from_le_bytes(random));
-    let server = Server { port: address.port(), secret: secret.clone(), events };
-    thread::spawn(move || {
+/// Serves on threads of its own, and gives the page's address.
+pub fn start(handover: Handover, events: Sender<Event>) -> io::Result<String> {
+    let Handover { listener, old_listener, secret, next_secret } = handover;
+    let address = listener.local_addr()?;
+    let (port, main_port) = (address.port(), address.port());
+    let server = Server { port, main_port, secret, next_secret, events };
+    for listener in old_listener.into_iter().chain([listener]) {
+        let server = Server { port: listener.local_addr()?.port(), ..server.clone() };
+        thread::spawn(move || server.listen(&listener));
+    }
+    Ok(format!("http://{address}/?secret={}", server.secret))
+}
+
+impl Server {
+    fn listen(&self, listener: &TcpListener) {
         for (id, stream) in (0..).zip(listener.incoming()) {
-            let server = server.clone();
+            let server = self.clone();
             let spawn = |stream| thread::Builder::new().spawn(move || server.answer(id, &stream));
             // Short of descriptors or threads, it waits for a connection to end.
             if stream.and_then(spawn).is_err() {
                 thread::sleep(Duration::from_millis(100));
             }
         }
-    });
-    Ok(format!("http://{address}/?{secret}"))
-}
+    }
 
-impl Server {
     fn answer(&self, id: u64, mut stream: &TcpStream) -> io::Result<()> {
         // Left to itself, TCP holds a small update back for tens of milliseconds.
         stream.set_nodelay(true)?;
@@ -73,13 +82,21 @@ impl Server {
         let name = path.strip_prefix('/').filter(|name| !name.is_empty()).unwrap_or("index.html");
         let is_get = matches!(request.method, Some("GET" | "HEAD"));
         let is_socket = path == "/socket" && values(&request, "upgrade").next().is_some();
+        let challenge = u128::from_str_radix(query, 16).ok().filter(|_| path == "/proof");
+        let proof = challenge.map(|it| handover::proof(it, self.main_port, &self.secret));
         let refusal = |status, reason: &'static str| (status, "text/plain", reason.as_bytes());
         let (status, kind, body) = match page_file(name) {
             _ if !is_whole => refusal("400 Bad Request", ""),
             _ if !self.is_own(&request) => refusal("403 Forbidden", FOREIGN),
-            _ if !self.admits(path, query) => refusal("403 Forbidden", NO_SECRET),
+            _ if proof.is_some() => {
+                ("200 OK", "text/plain", proof.as_deref().unwrap_or("").as_bytes())
+            }
+            _ if self.port != self.main_port || !self.admits(path, query) => {
+                refusal("403 Forbidden", NO_SECRET)
+            }
             _ if !is_get => refusal("405 Method Not Allowed", ""),
             _ if is_socket => return self.converse(id, &head, stream),
+            _ if path == "/next-secret" => ("200 OK", "text/plain", self.next_secret.as_bytes()),
             Some((kind, file)) => ("200 OK", kind, file),
             None => refusal("404 Not Found", ""),
         };
@@ -110,7 +127,7 @@ impl Server {
             given.len() == self.secret.len() && pairs.fold(0, |all, (a, b)| all | a ^ b) == 0
         };
         [".js", ".css", ".svg"].iter().any(|ending| path.ends_with(ending))
-            || query.split('&').any(is_secret)
+            || query.split('&').filter_map(|it| it.strip_prefix("secret=")).any(is_secret)
     }
 
     /// `head` is the request, which has been read. This thread passes on what the page asks, and

@@ -35,6 +35,11 @@ impl Server {
         lines.take_while(|line| !line.is_empty()).map(|line| line + "\n").collect()
     }
 
+    fn body(&self, path: &str) -> String {
+        let lines = self.send(path, &format!("Host: {}\r\n", self.host)).lines();
+        lines.last().unwrap().unwrap()
+    }
+
     fn status(&self, path: &str) -> u16 {
         self.head(path, &format!("Host: {}\r\n", self.host))[9..12].parse().unwrap()
     }
@@ -58,6 +63,35 @@ fn the_page_and_its_socket_need_the_secret_of_this_start() {
             assert_eq!(server.status(&format!("{path}{wrong}")), 403, "{path}{wrong}");
         }
     }
+}
+
+#[test]
+fn the_next_start_takes_the_secret_that_was_left_for_it_once() {
+    let folder = Folder::new("");
+    let start = || {
+        let mut command = folder.command("edit --no-open");
+        command.envs(["XDG_RUNTIME_DIR", "HOME"].map(|name| (name, folder.path(""))));
+        Server::start(command)
+    };
+    let first = start();
+    assert_eq!(first.status("/next-secret"), 403);
+    let next = first.body(&format!("/next-secret{}", first.query));
+    assert_eq!(first.status(&format!("/?secret={next}")), 403);
+    let old_query = first.query.clone();
+    drop(first);
+    let second = start();
+    assert_eq!(second.query, format!("?secret={next}"));
+    assert_eq!(second.status(&format!("/{old_query}")), 403);
+    let proofs = ["1", "2"].map(|challenge| second.body(&format!("/proof?{challenge}")));
+    assert!(proofs[0] != proofs[1] && !proofs[0].contains(&next));
+    // While one is running, its pages have no claim on another.
+    let next = second.body(&format!("/next-secret{}", second.query));
+    assert!(!start().query.contains(&next));
+}
+
+#[test]
+fn a_missing_folder_is_reported_at_the_start() {
+    Folder::new("").refuses("edit --no-open lost/a.board", 1, "there is no folder `lost`");
 }
 
 #[test]

@@ -40,14 +40,15 @@ export async function ask(title, hint, text) {
 /** Gives the number of the level chosen, or 0. @param {Setting} setting */
 export async function chooseLevel({ levels, lesson }) {
   const current = lesson?.number ?? levels.length;
-  const cards = levels.map(({ title, best }, index) => {
+  const cards = levels.map(({ title, best, has_draft }, index) => {
     const number = index + 1;
+    const draft = has_draft ? [make("em", { className: "draft" }, "draft")] : [];
     return make(
       "button",
       { value: String(number), className: best ? "solved" : "", autofocus: number === current },
       make("b", {}, number === levels.length ? "∞" : String(number)),
       make("span", {}, title),
-      make("small", {}, best ? scoreText(best) : ""),
+      make("small", {}, best ? scoreText(best) : "", ...draft),
     );
   });
   box("level-list").replaceChildren(...cards);

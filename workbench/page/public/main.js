@@ -5,18 +5,21 @@
 import { chooseChip, chooseLevel, notify, show } from "./dialogs.js";
 import { box, button, element, plural, sentence } from "./dom.js";
 import { Editor } from "./editor.js";
+import { showEnding, showOlderChips } from "./game.js";
+import { reportGestures, showKeeping } from "./keeping.js";
 import { listenToKeys } from "./keyboard.js";
 import { paintOverlay } from "./overlay.js";
 import { showLesson, showPorts, showProblems, showVerdict } from "./panel.js";
 import { listenToPointers } from "./pointer.js";
 import { Connection } from "./protocol.js";
+import { isOffline, reconnect } from "./reconnect.js";
 import { Stage } from "./stage.js";
 
 const ZOOM_STEP = 1.25;
 
 /** @type {{setting?: Setting, status?: Status, clock?: Clock, trace?: Trace | null}} */
 const latest = {};
-const server = new Connection(receive, () => (box("offline").hidden = false));
+const server = new Connection(receive, reconnect);
 export const stage = new Stage((chunks) => server.send({ type: "view", chunks }));
 const { camera } = stage;
 const editor = new Editor(server, stage);
@@ -24,12 +27,13 @@ const speed = element("speed", HTMLInputElement);
 const tools = [...box("tools").querySelectorAll("button")];
 
 /** @param {Update} update */
-function receive({ setting, status, clock, ports, verdict, trace, chunks, replies }) {
+function receive({ setting, status, keeping, clock, ports, verdict, trace, chunks, replies }) {
   if (setting) showSetting(setting);
   if (clock) showClock(clock);
   if (ports) showPorts(ports, (port, bit) => server.send({ type: "toggle", port, bit }));
   if (verdict) showVerdict(verdict, latest.setting?.lesson?.chip ?? "");
   if (status) showStatus(status);
+  if (keeping) showKeeping(keeping, server);
   if (trace !== undefined) latest.trace = trace;
   if (!server.isWaiting) editor.pending = [];
   stage.receive(chunks);
@@ -52,6 +56,8 @@ function showSetting(setting) {
   }
   button("open-chips").hidden ||= !chips.length;
   showLesson(lesson, (fingerprint) => server.send({ type: "open_solution", fingerprint }));
+  showOlderChips(lesson?.older_chips ?? []);
+  showEnding(setting);
 }
 
 /** @param {Status} status */
@@ -116,6 +122,8 @@ const actions = {
     const name = await chooseChip(latest.setting?.chips ?? []);
     if (name) server.send({ type: "take_chip", name });
   },
+  "renew-chips": () => server.send({ type: "renew_chips" }),
+  "save-now": () => server.send({ type: "save" }),
   "open-help": () => show("help"),
   next: () => openLevel((latest.setting?.lesson?.number ?? 0) + 1),
   "start-over": () => editor.edit({ action: "start_over" }),
@@ -154,10 +162,11 @@ stage.overlay = (/** @type {CanvasRenderingContext2D} */ pen) => {
 stage.onPainted = () => (document.body.ariaBusy = String(server.isWaiting || isFitting));
 listenToPointers(box("overlay"), editor, camera);
 listenToKeys(box("overlay"), editor, camera);
+reportGestures(box("overlay"), server);
 // A button that kept the focus after a click would take Space and Enter from the board.
 addEventListener("click", ({ detail }) => {
   if (detail && !document.querySelector("dialog[open]")) box("overlay").focus();
 });
 addEventListener("beforeunload", (event) => {
-  if (latest.status?.saved === false) event.preventDefault();
+  if (latest.status?.saved === false && !isOffline()) event.preventDefault();
 });

@@ -31,7 +31,7 @@ export class Connection {
     const text = JSON.stringify(request);
     this.#asked += 1;
     if (this.#socket.readyState === WebSocket.CONNECTING) this.#early.push(text);
-    else this.#socket.send(text);
+    else if (this.#socket.readyState === WebSocket.OPEN) this.#socket.send(text);
     document.body.ariaBusy = "true";
   }
 

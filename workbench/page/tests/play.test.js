@@ -49,7 +49,7 @@ test("clicks solve the first levels, and their chips outlast a kill", async (con
 
   await bench.kill();
   await bench.start(PLAY);
-  assert.equal(await bench.page.textContent("#level-number"), "Level 9");
+  assert.equal(await bench.page.textContent("#level-number"), "Level 8");
   await bench.press("#open-levels");
   assert.equal(await bench.page.locator("#level-list .solved").count(), 8);
   await bench.press("#level-list [value='12']");

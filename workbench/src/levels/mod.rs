@@ -1,6 +1,9 @@
 //! The levels. Each is a page of Markdown in `levels/`: a title, a lesson, a board and a test.
 
+mod attempt;
+pub(crate) mod editions;
 mod grade;
+mod migration;
 mod progress;
 mod rules;
 mod target;
@@ -15,6 +18,7 @@ use relayc_syntax::ast::{self, ItemKind};
 use crate::protocol::Part;
 use crate::sheet::words;
 
+pub(crate) use attempt::Attempt;
 pub(crate) use progress::Progress;
 pub(crate) use target::Target;
 
@@ -65,6 +69,11 @@ impl Level {
             _ => self.start.contains(&format!("clock {port}(")),
         };
         is_among(self.start).then_some(!is_set)
+    }
+
+    /// Whether nothing has been added to the starting board.
+    fn is_start(&self, text: &str) -> bool {
+        text.split_whitespace().eq(self.start.split_whitespace())
     }
 
     pub fn chip(&self) -> &'static str {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use relayc_compiler::board::{Board, Glyph, WordKind};
 
-use super::{LEVELS, Level};
+use super::{LEVELS, Level, editions};
 use crate::Outcome;
 use crate::geometry::Point;
 use crate::protocol::Part;
@@ -38,7 +38,9 @@ impl Level {
         let earlier = LEVELS[..self.number - 1].iter();
         let uses = earlier.map(|it| format!("use \"{0}.board\" as {0};", it.chip()));
         let allowed = uses.chain(start.header).collect_vec();
-        if let Some(line) = sheet.header.iter().find(|line| !allowed.contains(line)) {
+        if let Some(line) =
+            sheet.header.iter().find(|line| !allowed.contains(&editions::without(line)))
+        {
             return Err(format!("`{line}` is not allowed: only the chips of earlier levels are."));
         }
         let count = |text| sheet::board(text).map(|it| parts(&it).counts()).unwrap_or_default();
