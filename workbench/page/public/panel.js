@@ -29,7 +29,7 @@ export function showVerdict(verdict, chip) {
     text.replaceChildren(make("b", {}, "Not yet"), make("span", {}, ...sentence(verdict.reason)));
   } else if (verdict.state === "solved") {
     card.dataset.state = "solved";
-    const news = verdict.is_new ? `\`${chip}\` is in your toolbox.` : "You have one as good already.";
+    const news = verdict.is_new ? `\`${chip}\` is in your toolbox.` : "You have one as good.";
     const heading = make("b", {}, `Solved with ${scoreText(verdict.score)}`);
     text.replaceChildren(heading, make("span", {}, ...prose(news)));
   }

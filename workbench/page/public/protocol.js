@@ -8,6 +8,9 @@ export const ALL_SIDES = 15;
 /** The bits of a light beyond its powered sides. `ON` is a powered cell, or a closed switch. */
 export const [ON, WANTED, WRONG] = [16, 32, 64];
 
+/** How Firefox closes a socket as soon as the user sets out for another page. */
+const GOING_AWAY = 1001;
+
 export class Connection {
   #socket = new WebSocket(`ws://${location.host}/socket${location.search}`);
   /** @type {string[]} */
@@ -15,10 +18,10 @@ export class Connection {
   #asked = 0;
   #answered = -1;
 
-  /** @param {(update: Update) => void} onUpdate @param {() => void} onClose */
+  /** @param {(update: Update) => void} onUpdate @param {(hadWorked: boolean) => void} onClose */
   constructor(onUpdate, onClose) {
     this.#socket.onopen = () => this.#early.splice(0).forEach((text) => this.#socket.send(text));
-    this.#socket.onclose = onClose;
+    this.#socket.onclose = ({ code }) => onClose(this.#answered >= 0 && code !== GOING_AWAY);
     this.#socket.onmessage = (message) => {
       const update = /** @type {Update} */ (JSON.parse(message.data));
       this.#answered = update.answered;

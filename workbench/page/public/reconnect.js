@@ -5,7 +5,8 @@ import { box } from "./dom.js";
 
 const RETRY_MS = 500;
 const WAITING =
-  "Start it again as before, and this page comes back by itself. If it does not, open the address that relayc prints.";
+  "Start it again as before, and this page comes back by itself. " +
+  "If it does not, open the address that relayc prints.";
 const REPLACED = "This page cannot come back by itself. Open the address that relayc prints.";
 
 const secret = new URLSearchParams(location.search).get("secret");
@@ -15,25 +16,29 @@ const nextSecret = fetch(`/next-secret${location.search}`)
 
 export const isOffline = () => !box("offline").hidden;
 
-export async function reconnect() {
+/** @param {boolean} hadWorked Otherwise, loading the same address again would not help. */
+export async function reconnect(hadWorked) {
   box("offline-text").textContent = WAITING;
   box("offline").hidden = false;
   document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
   document.querySelectorAll("header, nav, aside").forEach((it) => it.setAttribute("inert", ""));
   for (;;) {
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-    const address = await provenAddress().catch(() => undefined);
+    const address = await provenAddress(hadWorked ? secret : null).catch(() => undefined);
     if (address) return location.replace(address);
     box("offline-text").textContent = address === null ? REPLACED : WAITING;
   }
 }
 
-/** It is null if the answer proves nothing, and fails if there is none. */
-async function provenAddress() {
+/**
+ * It is null if the answer proves nothing, and fails if there is none.
+ * @param {string | null} ownSecret
+ */
+async function provenAddress(ownSecret) {
   const challenge = hex(crypto.getRandomValues(new Uint8Array(16)));
   const response = await fetch(`/proof?${challenge}`, { referrerPolicy: "no-referrer" });
   const [port, proof] = (await response.text()).split(" ");
-  for (const known of [secret, await nextSecret].filter(Boolean)) {
+  for (const known of [ownSecret, await nextSecret].filter(Boolean)) {
     const claim = new TextEncoder().encode(`${challenge} ${port} ${known}`);
     if (proof === hex(new Uint8Array(await crypto.subtle.digest("SHA-1", claim)))) {
       return `http://${location.hostname}:${port}/?secret=${known}`;
