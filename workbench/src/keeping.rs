@@ -77,6 +77,8 @@ impl Session {
             DraftAnswer::Restore => {
                 self.replace_sheet(&draft.text)?;
                 self.refresh()?;
+                // The page then brings all of it into view.
+                self.opened += 1;
                 if draft.digest != self.file.digest() {
                     self.file.disown();
                 }
@@ -138,6 +140,9 @@ impl Session {
     pub(crate) fn keeping(&self) -> Keeping {
         let (file, name) = (&self.file, self.file.name());
         let warning = match (&file.on_disk, &self.keeper.failure) {
+            (OnDisk::Changed, _) if self.is_saved() => {
+                Some(format!("`{name}` has changed on disk."))
+            }
             (OnDisk::Changed, _) => Some(format!("`{name}` has changed on disk, and here too.")),
             (OnDisk::Gone, _) => Some(format!("`{name}` is gone from its folder.")),
             (_, Some(cause)) => Some(format!("No draft of your work can be kept: {cause}.")),

@@ -6,7 +6,7 @@ import { box, make, plural, prose } from "./dom.js";
 /** @param {string[]} chips Those on the board of which a better one has been made since. */
 export function showOlderChips(chips) {
   const names = new Intl.ListFormat("en").format(chips.map((chip) => `\`${chip}\``));
-  const text = `This board keeps the ${names} that it was made with. Your best is now another.`;
+  const text = `This board keeps the ${names} that it was made with. You have done better since.`;
   box("older-chips").hidden = !chips.length;
   box("older-chips-text").replaceChildren(...prose(text));
 }
