@@ -70,7 +70,18 @@ impl Board {
                 pins.iter().map(move |&position| Mark { position, content, sides: Sides::NONE })
             })
         });
-        cells.chain(labels).chain(pins)
+        // A digit that shows a bus may have no pin to tell which.
+        let digits = self.digits().flat_map(|digit| {
+            let (content, Bounds { first, last }) = (self.hash(&digit.name), digit.outline.bounds);
+            let columns = [first.column, last.column];
+            let corners = [first.row, last.row].into_iter().cartesian_product(columns);
+            corners.map(move |(row, column)| Mark {
+                position: Position { row, column },
+                content,
+                sides: Sides::NONE,
+            })
+        });
+        cells.chain(labels).chain(pins).chain(digits)
     }
 
     /// In rising order, the columns that are there only because a label in the run of a wire is

@@ -5,6 +5,7 @@
 //! Neither step stops at a mistake, so an editor can run a board that is still being drawn.
 
 mod compile;
+mod digit;
 mod fingerprint;
 mod geometry;
 mod glyph;
@@ -28,6 +29,7 @@ use crate::{Fault, Limits, error, has_ending, out_of_memory};
 
 pub(crate) use compile::Draft;
 pub use compile::Drawing;
+pub use digit::{Bar, Digit};
 pub use fingerprint::Fingerprint;
 pub use geometry::{Bounds, Position, Side, Sides, Turn};
 pub use glyph::{Cell, Glyph, box_drawing};

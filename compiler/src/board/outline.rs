@@ -5,7 +5,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use unicode_ident::is_xid_continue;
 
-use super::{Board, Bounds, Glyph, Grid, Position, QUOTE_PROSE, Side, Word, WordKind};
+use super::{Board, Bounds, Digit, Glyph, Grid, Position, QUOTE_PROSE, Side, Word, WordKind};
 use crate::{Fault, error};
 
 /// A closed outline, and what stands inside it.
@@ -122,7 +122,8 @@ fn sort_words(
     let likeliest = ports.iter().position_max_by_key(|(word, pins)| {
         let text = board.text(word.place);
         let has_arguments = word.kind == WordKind::ChipName;
-        (has_arguments, used.contains(text), pins.is_empty(), text.starts_with(char::is_uppercase))
+        let is_capital = text.starts_with(char::is_uppercase);
+        (Digit::is_name(text), has_arguments, used.contains(text), pins.is_empty(), is_capital)
     });
     let name = likeliest.map(|index| Word { kind: WordKind::ChipName, ..ports.remove(index).0 });
     let ports = ports.into_iter().map(|(word, pins)| {

@@ -105,7 +105,7 @@ fn kind_of_line(content: &str) -> Option<WordKind> {
 
 /// The kind and length of the word or quoted note with which `rest` starts.
 #[inline]
-fn word_starting(rest: &str, first: char) -> Option<(WordKind, usize)> {
+pub(super) fn word_starting(rest: &str, first: char) -> Option<(WordKind, usize)> {
     if is_quote(first) {
         let closing = rest.char_indices().skip(1).find(|&(_, character)| is_quote(character));
         return Some((WordKind::Note, closing.map_or(rest.len(), |(at, it)| at + it.len_utf8())));

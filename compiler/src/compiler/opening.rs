@@ -201,8 +201,9 @@ impl Compiler<'_> {
         let errors = self.session.diagnostics.error_count();
         let draft = Draft::decode(&mut self.session, file.path, file.bytes, self.cell_size)?;
         let drawing = self.assemble(file.path, draft)?;
+        let placed = drawing.children.iter().flatten().count() + drawing.bars.len();
         let is_sound =
-            self.session.diagnostics.error_count() == errors && !drawing.children.contains(&None);
+            self.session.diagnostics.error_count() == errors && placed == drawing.children.len();
         let chip = self.last_drawing.insert(drawing).chip.clone();
         if is_sound { Ok(Imported::Chip(chip, None)) } else { Err(Reported.into()) }
     }

@@ -1,5 +1,6 @@
 //! Boards, as text and as pictures.
 
+mod digits;
 mod flood;
 mod pictures;
 mod traps;

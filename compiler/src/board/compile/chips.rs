@@ -41,6 +41,9 @@ pub(super) fn place(assembly: &mut Assembly) -> Result<Vec<Option<usize>>, TooLa
 
 fn named_chip(assembly: &mut Assembly, outline: &Outline) -> Option<(Name, Place, Arc<Chip>)> {
     let Assembly { scope, chips, board, .. } = assembly;
+    if board.digit(outline).is_some() {
+        return None;
+    }
     let Some(word) = outline.name else {
         let Position { row, column } = outline.bounds.first;
         let top = (column..).map(|column| Position { row, column });

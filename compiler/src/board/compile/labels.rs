@@ -6,7 +6,7 @@ use relayc_runtime::{Bus, Name, Pattern, Place, Signal, SignalKind, TooLarge, Wi
 use relayc_syntax::ast::Ident;
 use relayc_syntax::vocabulary::POWER;
 
-use super::Assembly;
+use super::{Assembly, digits};
 use crate::board::WordKind;
 use crate::board::words::{is_number, name_and_indices};
 use crate::elaborate::clock_pattern;
@@ -16,20 +16,25 @@ use crate::{Diagnostic, Fault, error, listed, syntax, warning};
 /// A bus with gaps takes memory for bits that are not drawn, so a slip must not make it huge.
 const WIDEST_BUS: u64 = 1 << 20;
 
-struct Label {
-    indices: Vec<u32>,
-    wire: Wire,
-    place: Place,
+pub(super) struct Label {
+    pub indices: Vec<u32>,
+    pub wire: Wire,
+    pub place: Place,
 }
 
-/// Declares the ports in reading order, and the clocks.
-pub(super) fn declare(assembly: &mut Assembly) -> Result<(), TooLarge> {
+/// Declares the ports in reading order, and the clocks. `bars` are those of each digit.
+pub(super) fn declare(assembly: &mut Assembly, bars: &[Bus]) -> Result<(), TooLarge> {
     let board = assembly.board;
     let mut by_name = IndexMap::<&str, Vec<Label>>::new();
     for word in board.words.iter().filter(|word| word.kind == WordKind::Label) {
         let (name, indices) = name_and_indices(board.text(word.place));
         let label = Label { indices, wire: assembly.wire(word.position), place: word.place };
         by_name.entry(name).or_default().push(label);
+    }
+    for (digit, bars) in board.digits().zip(bars) {
+        for (name, label) in digits::labels(assembly, digit, bars) {
+            by_name.entry(name).or_default().push(label);
+        }
     }
     let mut single_wires = IndexMap::from([(POWER, Wire::POWER)]);
     for (name, pattern) in clocks(assembly) {

@@ -1,12 +1,13 @@
 //! From a board to a chip.
 
 mod chips;
+mod digits;
 mod labels;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use relayc_runtime::{Chip, ChipBuilder, Name, Place, SignalKind, TooLarge, Wire};
+use relayc_runtime::{Bus, Chip, ChipBuilder, Name, Place, SignalKind, TooLarge, Wire};
 use relayc_syntax::ast;
 
 use super::picture::{self, Picture};
@@ -20,8 +21,11 @@ use crate::{Fault, FileScope, Outcome, Session, decode_text, error, has_ending, 
 pub struct Drawing {
     pub board: Board,
     pub chip: Arc<Chip>,
-    /// For each of the board's outlines, its index in [`Chip::children`] unless it has an error.
+    /// For each of the board's outlines, its index in [`Chip::children`] unless it has an error
+    /// or is a digit.
     pub children: Vec<Option<usize>>,
+    /// For each of [`Board::digits`], its seven lamps.
+    pub bars: Vec<Bus>,
     wiring: Wiring,
 }
 
@@ -35,10 +39,12 @@ impl Drawing {
             let wiring = Wiring::trace(&board, &mut builder)?;
             let scope = scope.enter(scope.id);
             let mut assembly = Assembly { scope, chips, board: &board, wiring: &wiring, builder };
-            labels::declare(&mut assembly)?;
+            let bars = digits::wire(&mut assembly)?;
+            labels::declare(&mut assembly, &bars)?;
             board.grid.cells().try_for_each(|(at, cell)| assembly.add_part(at, cell.glyph))?;
+            digits::name_lamps(&mut assembly, &bars);
             let children = chips::place(&mut assembly)?;
-            Ok(Self { chip: assembly.builder.finish()?, board, children, wiring })
+            Ok(Self { chip: assembly.builder.finish()?, board, children, bars, wiring })
         };
         build().map_err(|too_large| scope.session.too_large(too_large, start))
     }
@@ -133,17 +139,28 @@ impl Assembly<'_, '_> {
                     self.builder.diode(from, to, board.place(at));
                 }
             }
-            Glyph::Lamp => self.name_by_position("lamp", SignalKind::Lamp, at),
-            Glyph::Input => self.name_by_position("input", SignalKind::In, at),
+            Glyph::Lamp => {
+                self.name_by_position("lamp", SignalKind::Lamp, at, &[], self.wire(at).into())
+            }
+            Glyph::Input => {
+                self.name_by_position("input", SignalKind::In, at, &[], self.wire(at).into())
+            }
             _ => return Ok(()),
         }
         self.builder.room_for(0)
     }
 
-    fn name_by_position(&mut self, stem: &str, kind: SignalKind, at: Position) {
+    fn name_by_position(
+        &mut self,
+        stem: &str,
+        kind: SignalKind,
+        at: Position,
+        shape: &[u32],
+        wires: Bus,
+    ) {
         let name = Name::from(&format!("{stem}_{}_{}", at.row + 1, at.column + 1));
-        let (wire, place) = (self.wire(at), self.board.place(at));
-        if let Err(taken) = self.builder.signal(name, &[], kind, &[], wire.into(), place) {
+        let place = self.board.place(at);
+        if let Err(taken) = self.builder.signal(name, &[], kind, shape, wires, place) {
             self.report(
                 error!("name_taken", "`{name}` is the name of the {stem} there")
                     .label(taken.first, "so nothing else can bear it")

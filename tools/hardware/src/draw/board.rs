@@ -1,7 +1,9 @@
 //! A board, lit.
 
-use relayc_compiler::board::{Bounds, Cell, Drawing, Glyph, Position, Side, Word, WordKind};
-use relayc_runtime::{Contact, Netlist, Segment};
+use std::collections::HashSet;
+
+use relayc_compiler::board::{Bounds, Cell, Digit, Drawing, Glyph, Position, Side, Word, WordKind};
+use relayc_runtime::{Bus, Contact, Netlist, Segment};
 
 use super::Lighting;
 use super::canvas::{
@@ -20,8 +22,13 @@ pub fn board(drawing: &Drawing, netlist: &Netlist, lighting: &Lighting) -> Canva
     let bounds = Bounds::of(starts).unwrap_or_default();
     let mut painter = Painter { drawing, netlist, lighting, bounds, canvas: Canvas::default() };
     board.grid.cells().for_each(|(at, cell)| painter.cell(at, cell));
+    let in_digits: HashSet<_> =
+        board.digits().flat_map(Digit::words).map(|it| it.position).collect();
     let mut size = painter.centre(bounds.last) + Point(CELL, CELL) * 0.5;
-    words.for_each(|word| size.0 = size.0.max(painter.word(word)));
+    for word in words.filter(|word| !in_digits.contains(&word.position)) {
+        size.0 = size.0.max(painter.word(word, board.text(word.place)));
+    }
+    board.digits().zip(&drawing.bars).for_each(|(digit, bars)| painter.digit(digit, bars));
     painter.canvas.finish(size, lighting.tick)
 }
 
@@ -101,9 +108,22 @@ impl Painter<'_> {
         self.canvas.stroke(coil + along * 0.5, coil + along * -0.5, colour);
     }
 
+    fn digit(&mut self, digit: Digit, wires: &Bus) {
+        let corner = self.centre(digit.outline.bounds.first) + Point(CELL, CELL) * -0.5;
+        for (bar, wire) in digit.bars().into_iter().zip(wires.iter()) {
+            let powered = self.lighting.is_powered(self.netlist.segment(wire));
+            let size = Point(bar.width, bar.height) * CELL;
+            self.canvas.bar(corner + Point(bar.left, bar.top) * CELL, size, powered);
+        }
+        for (word, text) in digit.captions() {
+            // A pin's letter stands on its wire, as a label does.
+            let kind = if word.kind == WordKind::Port { WordKind::Label } else { word.kind };
+            self.word(&Word { kind, ..word }, text);
+        }
+    }
+
     /// Gives how far to the right it reaches.
-    fn word(&mut self, word: &Word) -> f32 {
-        let text = self.drawing.board.text(word.place);
+    fn word(&mut self, word: &Word, text: &str) -> f32 {
         let (start, width) = (self.centre(word.position), word.width as f32 * CELL);
         let middle = start + Point((width - CELL) / 2.0, 0.0);
         match word.kind {

@@ -154,6 +154,12 @@ impl Canvas {
         self.circle(centre, 7.5, if powered { "#fff6d8" } else { PLATE }, wire_colour(powered));
     }
 
+    /// One of the seven of a digit.
+    pub fn bar(&mut self, corner: Point, size: Point, powered: bool) {
+        let (radius, fill) = (size.0.min(size.1) / 2.0, if powered { POWERED } else { PLATE });
+        self.parts.push(Shape::Rectangle { corner, size, radius, fill, stroke: "none" });
+    }
+
     /// `along` is one unit long, and points the way that it conducts.
     pub fn diode(&mut self, centre: Point, along: Point, powered: bool) {
         let (across, colour) = (Point(along.1, along.0) * 6.0, wire_colour(powered));
