@@ -73,7 +73,13 @@ impl Level {
 
     /// Whether nothing has been added to the starting board.
     fn is_start(&self, text: &str) -> bool {
-        text.split_whitespace().eq(self.start.split_whitespace())
+        self.starts().any(|start| text.split_whitespace().eq(start.split_whitespace()))
+    }
+
+    /// Today's starting board, and the one in `levels/earlier` on which players may have drawn.
+    pub fn starts(&self) -> impl Iterator<Item = &'static str> {
+        let earlier = PAGES.get_file(format!("earlier/{}.board", self.number));
+        std::iter::once(self.start).chain(earlier.and_then(|file| file.contents_utf8()))
     }
 
     pub fn chip(&self) -> &'static str {

@@ -14,9 +14,13 @@ use crate::sheet::{self, Sheet};
 impl Level {
     /// Where the start's cells are on `sheet`, which may have been moved. `None` if one is missing.
     pub(crate) fn locked_cells(&self, sheet: &Sheet) -> Option<HashSet<Point>> {
-        let start = Sheet::read(self.start);
+        self.starts().find_map(|start| Self::cells_of(start, sheet))
+    }
+
+    fn cells_of(start: &str, sheet: &Sheet) -> Option<HashSet<Point>> {
+        let start = Sheet::read(start);
         let is_wire = |character| matches!(Glyph::of(character), Glyph::Wire(_));
-        let (anchor, mark) = start.cells().find(|(_, mark)| mark == "@")?;
+        let (anchor, mark) = start.cells().find(|(_, mark)| mark == "@" || mark == "8")?;
         let mut shifts =
             sheet.cells().filter(|&(_, other)| other == mark).map(|(at, _)| at - anchor);
         let shift = shifts.find(|&shift| {
@@ -29,9 +33,11 @@ impl Level {
     }
 
     pub(super) fn check_rules(&self, text: &str) -> Outcome {
-        let (sheet, start) = (Sheet::read(text), Sheet::read(self.start));
+        let sheet = Sheet::read(text);
+        let drawn_on = self.starts().find(|start| Self::cells_of(start, &sheet).is_some());
+        let start = Sheet::read(drawn_on.unwrap_or(self.start));
         let has_header = start.header.iter().all(|line| sheet.header.contains(line));
-        if !has_header || self.locked_cells(&sheet).is_none() {
+        if !has_header || drawn_on.is_none() {
             let advice = format!("`relayc play --start {}` shows it", self.number);
             return Err(format!("A part of the starting board is missing or changed: {advice}."));
         }
@@ -44,7 +50,7 @@ impl Level {
             return Err(format!("`{line}` is not allowed: only the chips of earlier levels are."));
         }
         let count = |text| sheet::board(text).map(|it| parts(&it).counts()).unwrap_or_default();
-        let (found, given) = (count(text), count(self.start));
+        let (found, given) = (count(text), count(drawn_on.unwrap_or(self.start)));
         let is_added = |it: &Part| !self.parts.contains(it) && found.get(it) > given.get(it);
         let added = Part::ALL.into_iter().find(is_added);
         added.map_or(Ok(()), |part| Err(format!("This level allows no further {}.", part.name())))
@@ -62,5 +68,7 @@ fn parts(board: &Board) -> impl Iterator<Item = Part> {
     });
     let kinds = board.words.iter().map(|word| word.kind);
     let labels = kinds.filter(|kind| matches!(kind, WordKind::Label | WordKind::Untouched));
-    cells.chain(labels.map(|_| Part::Label)).chain(board.outlines.iter().map(|_| Part::Chip))
+    let outlines =
+        board.outlines.iter().map(|it| board.digit(it).map_or(Part::Chip, |_| Part::Lamp));
+    cells.chain(labels.map(|_| Part::Label)).chain(outlines)
 }
