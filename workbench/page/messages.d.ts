@@ -17,11 +17,21 @@ export type ChunkUpdate = { at: Point,
  */
 shape?: Shape,
 /**
- * One for each cell of the shape.
+ * One for each cell of the shape, and then for each bar of its digits.
  */
 lights: Array<number>, };
 
 export type Clock = { tick: number, running: boolean, speed: number, can_back: boolean, };
+
+export type Digit = {
+/**
+ * Among those of the board.
+ */
+number: number, area: Area,
+/**
+ * The left, top, width and height of each, in cells from the corner of the area.
+ */
+bars: [[number, number, number, number], [number, number, number, number], [number, number, number, number], [number, number, number, number], [number, number, number, number], [number, number, number, number], [number, number, number, number]], captions: Array<Word>, };
 
 export type DraftAnswer = "restore" | "discard" | "later";
 
@@ -56,6 +66,15 @@ is_outdated: boolean,
 others: number, };
 
 /**
+ * A picture of the whole board, with `step` cells along the side of a pixel.
+ */
+export type Overview = { corner: Point, step: number, width: number,
+/**
+ * Row by row: `0` is empty, `1` dark, `2` lit, and `3` a lit lamp.
+ */
+pixels: string, };
+
+/**
  * What a level may allow.
  */
 export type Part = "wire" | "bridge" | "switch" | "lamp" | "power" | "diode" | "label" | "chip";
@@ -72,9 +91,9 @@ export type Problem = { at: Point | null, message: string, help: string | null, 
 /**
  * For the one page that asked.
  */
-export type Reply = { "type": "notice", text: string, } | { "type": "conflict", text: string, } | { "type": "copied", text: string, } | { "type": "held", text: string, } | { "type": "selected", area: Area, };
+export type Reply = { "type": "overview", overview: Overview, } | { "type": "notice", text: string, } | { "type": "conflict", text: string, } | { "type": "copied", text: string, } | { "type": "held", text: string, } | { "type": "selected", area: Area, };
 
-export type Request = { "type": "view", chunks: Area, } | { "type": "edit", edit: Edit, continues: boolean, } | { "type": "undo" } | { "type": "redo" } | { "type": "run", running: boolean, } | { "type": "speed", speed: number, } | { "type": "step" } | { "type": "back" } | { "type": "rewind" } | { "type": "toggle", port: string, bit: number, } | { "type": "pick", at: Point | null, } | { "type": "copy", area: Area, } | { "type": "turn_held", text: string, turn: Turn, } | { "type": "take_chip", name: string, } | { "type": "save_chip", area: Area, name: string, } | { "type": "save" } | { "type": "save_copy" } | { "type": "reload" } | { "type": "answer_draft", answer: DraftAnswer, } | { "type": "gesture", is_under_way: boolean, } | { "type": "renew_chips" } | { "type": "open_level", number: number, } | { "type": "open_solution", fingerprint: string, };
+export type Request = { "type": "view", chunks: Area, } | { "type": "overview" } | { "type": "edit", edit: Edit, continues: boolean, } | { "type": "undo" } | { "type": "redo" } | { "type": "run", running: boolean, } | { "type": "speed", speed: number, } | { "type": "step" } | { "type": "back" } | { "type": "rewind" } | { "type": "toggle", port: string, bit: number, } | { "type": "pick", at: Point | null, } | { "type": "copy", area: Area, } | { "type": "turn_held", text: string, turn: Turn, } | { "type": "take_chip", name: string, } | { "type": "save_chip", area: Area, name: string, } | { "type": "save" } | { "type": "save_copy" } | { "type": "reload" } | { "type": "answer_draft", answer: DraftAnswer, } | { "type": "gesture", is_under_way: boolean, } | { "type": "renew_chips" } | { "type": "open_level", number: number, } | { "type": "open_solution", fingerprint: string, };
 
 export type Role = "label" | "note" | "chip";
 
@@ -96,7 +115,7 @@ export type Setting = { title: string, lesson: Lesson | null, levels: Array<Leve
 /**
  * All of a chunk that does not change from tick to tick.
  */
-export type Shape = { cells: Array<Cell>, words: Array<Word>, };
+export type Shape = { cells: Array<Cell>, words: Array<Word>, digits: Array<Digit>, };
 
 export type Solution = { score: Score, fingerprint: string, };
 

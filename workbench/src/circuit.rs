@@ -118,7 +118,7 @@ impl Circuit {
         self.area(Bounds { first: word.position, last: word.last() })
     }
 
-    fn area(&self, Bounds { first, last }: Bounds) -> Area {
+    pub fn area(&self, Bounds { first, last }: Bounds) -> Area {
         Area::at(self.origin.point(first)).with(Area::at(self.origin.point(last)))
     }
 }

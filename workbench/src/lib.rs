@@ -15,7 +15,9 @@ mod drafts;
 mod sheet;
 
 mod circuit;
+mod digits;
 mod edits;
+mod overview;
 mod shapes;
 mod trace;
 

@@ -22,6 +22,7 @@ messages! {
     #[serde(tag = "type", rename_all = "snake_case")]
     pub enum Request {
         View { chunks: Area },
+        Overview,
         Edit { edit: Edit, continues: bool },
         Undo,
         Redo,
@@ -97,6 +98,7 @@ messages! {
     /// For the one page that asked.
     #[serde(tag = "type", rename_all = "snake_case")]
     pub enum Reply {
+        Overview { overview: Overview },
         Notice { text: String },
         Conflict { text: String },
         Copied { text: String },
@@ -134,7 +136,7 @@ messages! {
         /// It is left out while it stays the same.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub shape: Option<Rc<Shape>>,
-        /// One for each cell of the shape.
+        /// One for each cell of the shape, and then for each bar of its digits.
         pub lights: Vec<u8>,
     }
 
@@ -248,6 +250,25 @@ messages! {
     pub struct Shape {
         pub cells: Vec<Cell>,
         pub words: Vec<Word>,
+        pub digits: Vec<Digit>,
+    }
+
+    pub struct Digit {
+        /// Among those of the board.
+        pub number: usize,
+        pub area: Area,
+        /// The left, top, width and height of each, in cells from the corner of the area.
+        pub bars: [[f32; 4]; 7],
+        pub captions: Vec<Word>,
+    }
+
+    /// A picture of the whole board, with `step` cells along the side of a pixel.
+    pub struct Overview {
+        pub corner: Point,
+        pub step: i64,
+        pub width: i64,
+        /// Row by row: `0` is empty, `1` dark, `2` lit, and `3` a lit lamp.
+        pub pixels: String,
     }
 
     /// Column, row, kind, the sides that join, those that it faces, and whether it is locked.

@@ -31,6 +31,9 @@ impl Session {
         }
         match request {
             Request::View { .. } | Request::Gesture { .. } => {}
+            Request::Overview => {
+                return Ok(Some(Reply::Overview { overview: self.circuit.overview() }));
+            }
             Request::Edit { edit: Edit::StartOver, .. } => {
                 self.replace_sheet(self.level.map_or("", |level| level.start))?;
             }

@@ -25,7 +25,9 @@ impl Circuit {
             let area = self.bounds.and_then(|bounds| bounds.overlap(Area::of_chunk(chunk)));
             let points = || area.into_iter().flat_map(Area::points);
             let cells = points().filter_map(|at| self.drawn_cell(at, locked.contains(&at)));
-            let words = points().filter_map(|at| self.word_at(at)).dedup().map(|word| {
+            let digits = self.digits_in(Area::of_chunk(chunk));
+            let outside = points().filter(|&at| !digits.iter().any(|it| it.area.contains(at)));
+            let words = outside.filter_map(|at| self.word_at(at)).dedup().map(|word| {
                 let text = self.drawing.board.text(word.place);
                 let (role, text) = match word.kind {
                     WordKind::Label | WordKind::Untouched => (Role::Label, text),
@@ -35,7 +37,7 @@ impl Circuit {
                 let (at, width) = (self.origin.point(word.position), word.width.into());
                 Word { at, width, text: text.to_owned(), role }
             });
-            let shape = Shape { cells: cells.collect(), words: words.collect() };
+            let shape = Shape { cells: cells.collect(), words: words.collect(), digits };
             self.shapes.insert(chunk, Rc::new(shape));
         }
         self.shapes[&chunk].clone()
@@ -44,7 +46,12 @@ impl Circuit {
     pub fn lights(&mut self, shape: &Shape, wishes: &Wishes) -> Vec<u8> {
         let origin = self.origin;
         let positions = shape.cells.iter().map(|cell| origin.position(Point::new(cell.0, cell.1)));
-        positions.map(|at| at.map_or(0, |at| self.light(at, wishes))).collect()
+        let mut lights =
+            positions.map(|at| at.map_or(0, |at| self.light(at, wishes))).collect_vec();
+        for bar in shape.digits.iter().flat_map(|digit| self.bars(digit)).collect_vec() {
+            lights.push(judged(self.live.engine.powered(bar), wishes.get(&bar)));
+        }
+        lights
     }
 
     pub fn shown_ports(&mut self, wishes: &Wishes) -> Vec<Port> {
@@ -98,11 +105,15 @@ impl Circuit {
             Glyph::Lamp => (!powered.is_empty(), segments[0].and_then(|it| wishes.get(&it))),
             _ => (!powered.is_empty(), None),
         };
-        let judged = match wish {
-            Some((true, _)) => light::WANTED,
-            Some((false, true)) if is_on => light::WRONG,
-            _ => 0,
-        };
-        powered.bits() | judged | if is_on { light::ON } else { 0 }
+        powered.bits() | judged(is_on, wish)
     }
+}
+
+fn judged(is_on: bool, wish: Option<&(bool, bool)>) -> u8 {
+    let mark = match wish {
+        Some((true, _)) => light::WANTED,
+        Some((false, true)) if is_on => light::WRONG,
+        _ => 0,
+    };
+    mark | if is_on { light::ON } else { 0 }
 }

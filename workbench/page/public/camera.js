@@ -1,8 +1,10 @@
 /** @import {Area, Point} from "../messages.js" */
 import { rectangle } from "./geometry.js";
 
-/** Pixels a cell. Below the least, a screen holds more cells than can be painted in a frame. */
-const [LEAST_SCALE, MOST_SCALE, MOST_FITTED_SCALE] = [3, 96, 48];
+/** Pixels a cell. Only a board that is too large to fit at the least can be zoomed out further. */
+export const [LEAST_SCALE, MOST_SCALE, MOST_FITTED_SCALE] = [3, 96, 48];
+/** Pixels around a board that is shown whole. */
+const MARGIN = 16;
 
 /** Which part of the board the screen shows. */
 export class Camera {
@@ -12,6 +14,10 @@ export class Camera {
   scale = 32;
   width = 0;
   height = 0;
+  /** Pixels at the bottom that controls lie over. */
+  covered = 0;
+  /** Of the board. @type {Area | null} */
+  bounds = null;
 
   /** @param {() => void} onMove */
   constructor(onMove) {
@@ -41,7 +47,9 @@ export class Camera {
 
   /** @param {number} factor @param {Point} pixel The point that stays put. */
   zoom(factor, [x, y] = [this.width / 2, this.height / 2]) {
-    const scale = Math.min(MOST_SCALE, Math.max(LEAST_SCALE, this.scale * factor));
+    const whole = this.bounds ? this.#scaleToFit(this.bounds) : LEAST_SCALE;
+    const least = Math.min(LEAST_SCALE, whole, this.scale);
+    const scale = Math.min(MOST_SCALE, Math.max(least, this.scale * factor));
     this.x += x / this.scale - x / scale;
     this.y += y / this.scale - y / scale;
     this.scale = scale;
@@ -51,9 +59,16 @@ export class Camera {
   /** @param {Area} area */
   fit(area) {
     const [, , width, height] = rectangle(area);
-    const scale = Math.min(this.width / (width + 2), this.height / (height + 5));
-    this.scale = Math.min(MOST_FITTED_SCALE, Math.max(LEAST_SCALE, Math.floor(scale)));
-    this.centre([area.left + width / 2, area.top + height / 2]);
+    this.scale = Math.min(MOST_FITTED_SCALE, this.#scaleToFit(area));
+    this.centre([area.left + width / 2, area.top + (height + this.covered / this.scale) / 2]);
+  }
+
+  /** @param {Area} area */
+  #scaleToFit(area) {
+    const [, , width, height] = rectangle(area);
+    const room = (/** @type {number} */ pixels) => Math.max(MARGIN, pixels - 2 * MARGIN);
+    const [across, down] = [room(this.width), room(this.height - this.covered)];
+    return Math.min(across / (width + 1), down / (height + 1));
   }
 
   /** @param {Point} point */

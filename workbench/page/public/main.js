@@ -3,6 +3,7 @@
 /** @import {Tool} from "./editor.js" */
 /** @import {Clock, Point, Reply, Setting, Status, Trace, Update} from "../messages.js" */
 import { chooseChip, chooseLevel, notify, show } from "./dialogs.js";
+import { DIGIT } from "./digit.js";
 import { box, button, element, plural, sentence } from "./dom.js";
 import { Editor } from "./editor.js";
 import { showEnding, showOlderChips } from "./game.js";
@@ -20,7 +21,7 @@ const ZOOM_STEP = 1.25;
 /** @type {{setting?: Setting, status?: Status, clock?: Clock, trace?: Trace | null}} */
 const latest = {};
 const server = new Connection(receive, reconnect);
-export const stage = new Stage((chunks) => server.send({ type: "view", chunks }));
+export const stage = new Stage((request) => server.send(request));
 const { camera } = stage;
 const editor = new Editor(server, stage);
 const speed = element("speed", HTMLInputElement);
@@ -37,6 +38,7 @@ function receive({ setting, status, keeping, clock, ports, verdict, trace, chunk
   if (trace !== undefined) latest.trace = trace;
   if (!server.isWaiting) editor.pending = [];
   stage.receive(chunks);
+  if (!replies.some(({ type }) => type === "overview")) stage.outdateOverview();
   replies.forEach(showReply);
 }
 
@@ -69,6 +71,7 @@ function showStatus(status) {
   button("save").classList.toggle("primary", !status.saved);
   button("save").textContent = status.saved ? "Saved" : "Save";
   box("relays").textContent = plural(status.relays, "relay");
+  stage.setBounds(status.bounds);
   box("welcome").hidden = Boolean(status.bounds);
   showProblems(status.problems, visit);
   if (!isAnother) return;
@@ -90,6 +93,7 @@ function showClock(clock) {
 
 /** @param {Reply} reply */
 async function showReply(reply) {
+  if (reply.type === "overview") return stage.overview.receive(reply.overview);
   if (reply.type === "notice") return notify(reply.text);
   if (reply.type !== "conflict") return editor.receive(reply);
   box("conflict-text").replaceChildren(...sentence(reply.text));
@@ -124,6 +128,7 @@ const actions = {
   },
   "renew-chips": () => server.send({ type: "renew_chips" }),
   "save-now": () => server.send({ type: "save" }),
+  "take-digit": () => editor.paste(DIGIT),
   "open-help": () => show("help"),
   next: () => openLevel((latest.setting?.lesson?.number ?? 0) + 1),
   "start-over": () => editor.edit({ action: "start_over" }),
@@ -137,6 +142,10 @@ const actions = {
   "save-chip": () => editor.saveChip(),
   "zoom-in": () => camera.zoom(ZOOM_STEP),
   "zoom-out": () => camera.zoom(1 / ZOOM_STEP),
+  "panel-handle": () => {
+    const handle = button("panel-handle");
+    handle.ariaExpanded = String(handle.ariaExpanded !== "true");
+  },
   fit,
 };
 for (const type of /** @type {const} */ (["undo", "redo", "step", "back", "rewind", "save"])) {
@@ -160,7 +169,7 @@ stage.overlay = (/** @type {CanvasRenderingContext2D} */ pen) => {
   return paintOverlay(pen, editor, latest.status?.problems ?? [], latest.trace ?? null);
 };
 stage.onPainted = () => (document.body.ariaBusy = String(server.isWaiting || isFitting));
-listenToPointers(box("overlay"), editor, camera);
+listenToPointers(box("overlay"), editor, stage);
 listenToKeys(box("overlay"), editor, camera);
 reportGestures(box("overlay"), server);
 // A button that kept the focus after a click would take Space and Enter from the board.

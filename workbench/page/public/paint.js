@@ -1,6 +1,6 @@
 // How cells look, one unit to a cell. What each is, and whether it is lit, is the server's word.
 
-/** @import {Cell, Word} from "../messages.js" */
+/** @import {Cell, Digit, Point, Word} from "../messages.js" */
 import { EAST, NORTH, ON, SOUTH, WANTED, WEST, WRONG } from "./protocol.js";
 
 /** @typedef {CanvasRenderingContext2D} Pen */
@@ -26,6 +26,8 @@ export const COLOUR = {
 const WIRE = 0.2;
 /** Pixels a cell, below which parts are plain squares. */
 const LEAST_DETAIL = 8;
+/** The size of type in cells, and in pixels the least to which it shrinks while a cell has room. */
+const [TYPE, MOST_TYPE, LEAST_TYPE_PIXELS] = [0.6, 0.74, 13];
 const FULL_TURN = 2 * Math.PI;
 /** @type {[side: number, x: number, y: number][]} */
 const SIDES = [[NORTH, 0, -1], [EAST, 1, 0], [SOUTH, 0, 1], [WEST, -1, 0]];
@@ -167,11 +169,44 @@ function turnToFace(/** @type {Pen} */ pen, /** @type {number} */ facing) {
   return [3, 2, 1].map((more) => SIDES[(quarters + more) % 4][0]);
 }
 
-/** @param {Pen} pen @param {Word} word @param {boolean} isLit */
-export function paintWord(pen, { at: [x, y], width, text, role }, isLit) {
+/** @param {Pen} pen @param {Digit} digit @param {number[]} lights @param {number} scale */
+export function paintDigit(pen, { area, bars, captions }, lights, scale) {
+  const face = new Path2D();
+  const { left, top, right, bottom } = area;
+  face.roundRect(left + 0.95, top + 0.95, right - left - 0.9, bottom - top - 0.9, 0.2);
+  fill(pen, COLOUR.ground, face);
+  bars.forEach(([x, y, width, height], index) => {
+    const [light, thickness] = [lights[index], Math.min(width, height)];
+    const bar = pointedBar(left + x, top + y, width, height);
+    const colour = light & WRONG ? COLOUR.wrong : COLOUR.lit;
+    if (light & ON) stroke(pen, colour + "26", thickness * 0.5, bar);
+    fill(pen, light & ON ? colour : light & WANTED ? "#1d4460" : COLOUR.body, bar);
+    if (light & WANTED) stroke(pen, COLOUR.wanted, 0.09, bar);
+  });
+  if (scale >= LEAST_DETAIL) captions.forEach((word) => paintWord(pen, word, false, scale));
+}
+
+/** @param {number} x @param {number} y @param {number} width @param {number} height */
+function pointedBar(x, y, width, height) {
+  const tip = Math.min(width, height) / 2;
+  const [across, down] = [width - 2 * tip, height - 2 * tip];
+  const top = `M${x + tip} ${y}h${across}l${tip} ${tip}v${down}`;
+  return new Path2D(`${top}l${-tip} ${tip}h${-across}l${-tip} ${-tip}v${-down}Z`);
+}
+
+/** @param {Pen} pen @param {Point[]} cells */
+export function paintTrail(pen, cells) {
+  const path = new Path2D();
+  for (const [x, y] of cells) path.lineTo(x + 0.5, y + 0.5);
+  pen.lineCap = pen.lineJoin = "round";
+  stroke(pen, COLOUR.wanted + "aa", 2 * WIRE, path);
+}
+
+/** @param {Pen} pen @param {Word} word @param {boolean} isLit @param {number} scale */
+export function paintWord(pen, { at: [x, y], width, text, role }, isLit, scale) {
   if (role === "label") {
     const tag = new Path2D();
-    tag.roundRect(x + 0.08, y + 0.12, width - 0.16, 0.76, 0.24);
+    tag.roundRect(x + 0.08, y + 0.08, width - 0.16, 0.84, 0.24);
     fill(pen, isLit ? COLOUR.lit : COLOUR.body, tag);
     stroke(pen, wireColour(isLit), 0.06, tag);
   }
@@ -181,7 +216,8 @@ export function paintWord(pen, { at: [x, y], width, text, role }, isLit) {
   // Browsers will not set type less than a pixel high, whatever the transform.
   pen.translate(start, y + 0.53);
   pen.scale(1 / 32, 1 / 32);
-  pen.font = role === "note" ? "italic 20px Inter, system-ui" : "600 19px Inter, system-ui";
+  const size = 32 * Math.min(MOST_TYPE, Math.max(TYPE, LEAST_TYPE_PIXELS / scale));
+  pen.font = `${role === "note" ? "italic" : "600"} ${size}px Inter, system-ui`;
   pen.textAlign = /** @type {CanvasTextAlign} */ (align);
   pen.textBaseline = "middle";
   pen.fillStyle = colour;

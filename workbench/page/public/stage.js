@@ -1,17 +1,21 @@
 // The chunks in view, and the canvas that shows them. Only those that change are repainted.
 
-/** @import {Area, Cell, ChunkUpdate, Point, Shape} from "../messages.js" */
+/** @import {Area, Cell, ChunkUpdate, Digit, Point, Request, Shape} from "../messages.js" */
 /** @import {Pen} from "./paint.js" */
-import { Camera } from "./camera.js";
+import { Camera, LEAST_SCALE } from "./camera.js";
 import { element } from "./dom.js";
 import { contains, grown, overlap, rectangle } from "./geometry.js";
-import { COLOUR, paintCells, paintWord } from "./paint.js";
+import { Overview } from "./overview.js";
+import { COLOUR, paintCells, paintDigit, paintTrail, paintWord } from "./paint.js";
 import { CHUNK, ON } from "./protocol.js";
 
 /** How many cells a lamp's glow spills into the next chunk. */
 const SPILL = 1;
 /** Pixels a cell, below which the grid and words are left out. */
 const LEAST_LEGIBLE = 8;
+/** What can be sent and painted in a frame. A view with more shows the overview. */
+const [MOST_CELLS, MOST_CHUNKS] = [120_000, 256];
+const NOWHERE = { left: 0, top: 0, right: -1, bottom: -1 };
 
 /** @typedef {{at: Point, shape: Shape, lights: number[]}} Chunk */
 
@@ -21,6 +25,10 @@ export class Stage {
   overlay = () => false;
   /** Called when all that has arrived is on the screen. */
   onPainted = () => {};
+  /** The cells that a finger has crossed, until it is lifted. @type {Point[]} */
+  trail = [];
+  overview = new Overview(() => this.#send({ type: "overview" }), () => this.#repaintAll());
+  #showsOverview = false;
   /** @type {Map<string, Chunk>} */
   #chunks = new Map();
   /** @type {Area[] | "all"} */
@@ -29,11 +37,11 @@ export class Stage {
   #isScheduled = false;
   #board = penOf("board");
   #over = penOf("overlay");
-  #watch;
+  #send;
 
-  /** @param {(chunks: Area) => void} watch Asks the server for these chunks, and no others. */
-  constructor(watch) {
-    this.#watch = watch;
+  /** @param {(request: Request) => void} send */
+  constructor(send) {
+    this.#send = send;
     new ResizeObserver(() => this.#resize()).observe(this.#board.canvas);
   }
 
@@ -46,6 +54,17 @@ export class Stage {
       if (this.#stale !== "all") this.#stale.push(grown(areaOf(at), SPILL));
     }
     this.refresh();
+  }
+
+  /** @param {Area | null} bounds */
+  setBounds(bounds) {
+    this.camera.bounds = bounds;
+    if (this.camera.scale < LEAST_SCALE) this.#moved();
+  }
+
+  outdateOverview() {
+    this.overview.outdate();
+    if (this.#showsOverview) this.#repaintAll();
   }
 
   /** @param {Point} point */
@@ -80,19 +99,29 @@ export class Stage {
     }
     const growth = [width - camera.width, height - camera.height];
     [camera.width, camera.height] = [width, height];
+    camera.covered = parseFloat(getComputedStyle(this.#board.canvas).scrollPaddingBottom) || 0;
     camera.pan(growth[0] / 2, growth[1] / 2);
     this.#paint();
   }
 
   #moved() {
-    const { left, top, right, bottom } = grown(this.camera.view, SPILL);
-    const chunk = (/** @type {number} */ cell) => Math.floor(cell / CHUNK);
-    const view = { left: chunk(left), top: chunk(top), right: chunk(right), bottom: chunk(bottom) };
+    const { scale, bounds } = this.camera;
+    const isFar = scale < LEAST_SCALE;
+    const inView = grown(this.camera.view, SPILL);
+    const cells = isFar ? bounds && overlap(inView, bounds) : inView;
+    const chunks = cells && chunksOf(cells);
+    const isTooMuch = cells && chunks && (size(cells) > MOST_CELLS || size(chunks) > MOST_CHUNKS);
+    this.#showsOverview = isFar && Boolean(isTooMuch);
+    const view = chunks && !this.#showsOverview ? chunks : NOWHERE;
     if (JSON.stringify(view) !== this.#watched) {
       this.#watched = JSON.stringify(view);
       this.#chunks.forEach(({ at }, key) => contains(view, ...at) || this.#chunks.delete(key));
-      this.#watch(view);
+      this.#send({ type: "view", chunks: view });
     }
+    this.#repaintAll();
+  }
+
+  #repaintAll() {
     this.#stale = "all";
     this.refresh();
   }
@@ -105,6 +134,7 @@ export class Stage {
     for (const area of isMost ? [this.camera.view] : stale) this.#repaint(area);
     this.#over.reset();
     this.#aim(this.#over);
+    paintTrail(this.#over, this.trail);
     if (this.overlay(this.#over)) this.refresh();
     this.onPainted();
   }
@@ -130,7 +160,9 @@ export class Stage {
     if (scale >= LEAST_LEGIBLE) paintGrid(pen, around, 1.5 / scale);
     const cells = this.#cellsIn(around);
     paintCells(pen, cells, scale);
+    for (const [digit, lights] of this.#digitsIn(around)) paintDigit(pen, digit, lights, scale);
     if (scale >= LEAST_LEGIBLE) this.#paintWords(cells);
+    if (this.#showsOverview) this.overview.paint(pen, scale);
     pen.restore();
   }
 
@@ -158,6 +190,20 @@ export class Stage {
     return cells;
   }
 
+  /** A digit that spans chunks comes with each of them. @param {Area} area */
+  #digitsIn(area) {
+    /** @type {Map<number, [Digit, number[]]>} */
+    const digits = new Map();
+    for (const { shape, lights } of this.#chunks.values()) {
+      const ofBars = shape.digits.length ? lights.slice(shape.cells.length) : [];
+      for (const digit of shape.digits) {
+        const own = ofBars.splice(0, digit.bars.length);
+        if (overlap(digit.area, area)) digits.set(digit.number, [digit, own]);
+      }
+    }
+    return digits.values();
+  }
+
   /** @param {[Cell, number][]} cells */
   #paintWords(cells) {
     const litLabels = cells.filter(([cell, light]) => cell[2] === "label" && light & ON);
@@ -165,7 +211,7 @@ export class Stage {
     // A word that spans chunks comes with each of them.
     const words = [...this.#chunks.values()].flatMap(({ shape }) => shape.words);
     for (const [key, word] of new Map(words.map((word) => [String(word.at), word]))) {
-      paintWord(this.#board, word, lit.has(key));
+      paintWord(this.#board, word, lit.has(key), this.camera.scale);
     }
   }
 }
@@ -178,6 +224,18 @@ function paintGrid(pen, area, dot) {
       pen.fillRect(x + 0.5 - dot / 2, y + 0.5 - dot / 2, dot, dot);
     }
   }
+}
+
+/** @param {Area} area */
+function size(area) {
+  const [, , width, height] = rectangle(area);
+  return width * height;
+}
+
+/** @param {Area} cells @returns {Area} */
+function chunksOf({ left, top, right, bottom }) {
+  const chunk = (/** @type {number} */ cell) => Math.floor(cell / CHUNK);
+  return { left: chunk(left), top: chunk(top), right: chunk(right), bottom: chunk(bottom) };
 }
 
 /** @param {Point} chunk @returns {Area} */
