@@ -7,13 +7,21 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
+import { after } from "node:test";
+import { launch, touchscreen } from "./browsers.js";
 
 /** @typedef {[number, number]} Cell */
 
 const built = fileURLToPath(new URL("../../../target/debug/relayc", import.meta.url));
 const RELAYC = process.env.RELAYC ?? built;
-const CHROMIUM = process.env.CHROMIUM ?? "/usr/bin/chromium";
+
+/** A browser is slow to start, so the tests of a file share one. Each page has its own storage. */
+let browser;
+after(async () => (await browser)?.close());
+
+export function phone(width = 390, height = 780) {
+  return { viewport: { width, height }, hasTouch: true, isMobile: true };
+}
 
 export class Bench {
   folder = mkdtempSync(join(tmpdir(), "relayc-"));
@@ -24,8 +32,9 @@ export class Bench {
   async start(words, device = { viewport: { width: 1280, height: 760 } }) {
     this.server = spawn(RELAYC, [...words, "--port", "0", "--no-open"], { cwd: this.folder });
     [this.address] = await once(createInterface(this.server.stdout), "line");
-    this.browser ??= await chromium.launch({ executablePath: CHROMIUM });
+    this.browser ??= await (browser ??= launch());
     this.page = await this.browser.newPage(device);
+    this.finger = await touchscreen(this.page);
     this.page.setDefaultTimeout(20_000);
     this.page.on("pageerror", (error) => this.errors.push(error.message));
     await this.page.goto(this.address);
@@ -43,7 +52,7 @@ export class Bench {
 
   async close() {
     await this.kill();
-    await this.browser?.close();
+    for (const context of this.browser?.contexts() ?? []) await context.close();
     rmSync(this.folder, { recursive: true });
   }
 
@@ -66,6 +75,11 @@ export class Bench {
     }, cell);
   }
 
+  /** @param {...Cell} cells */
+  pixels(...cells) {
+    return Promise.all(cells.map((cell) => this.pixel(cell)));
+  }
+
   /** @param {Cell} cell */
   kind(cell) {
     return this.page.evaluate(async (at) => (await import("/main.js")).stage.cellAt(at)?.[2], cell);
@@ -85,6 +99,33 @@ export class Bench {
   async click(cell, clickCount = 1) {
     await this.page.mouse.click(...(await this.pixel(cell)), { clickCount });
     await this.rest();
+  }
+
+  /** @param {...["down" | "move" | "up", finger: number, pixel: Cell]} steps */
+  async touch(...steps) {
+    for (const step of steps) await this.finger(...step);
+    await this.rest();
+  }
+
+  /** @param {...Cell} corners */
+  async swipe(...corners) {
+    const [first, ...rest] = await this.pixels(...corners);
+    const moves = rest.map((pixel) => ["move", 0, pixel]);
+    await this.touch(["down", 0, first], ...moves, ["up", 0, rest.at(-1) ?? first]);
+  }
+
+  /** @param {Cell} cell */
+  tap(cell) {
+    return this.swipe(cell);
+  }
+
+  /** @param {string} selector */
+  async tapOn(selector) {
+    const control = this.page.locator(selector);
+    await control.scrollIntoViewIfNeeded();
+    const { x, y, width, height } = await control.boundingBox();
+    const middle = [x + width / 2, y + height / 2];
+    await this.touch(["down", 0, middle], ["up", 0, middle]);
   }
 
   /** @param {string} selector */

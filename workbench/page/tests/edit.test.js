@@ -94,8 +94,7 @@ test("a selection is turned, saved as a chip, and placed", async (context) => {
 test("keys and fingers draw too", async (context) => {
   const phone = { viewport: { width: 390, height: 780 }, hasTouch: true, isMobile: true };
   const { bench } = await editing(context, phone);
-  await bench.page.touchscreen.tap(...(await bench.pixel([20, 7])));
-  await bench.rest();
+  await bench.tap([20, 7]);
   assert.equal(await bench.kind([20, 7]), "wire");
   await bench.page.keyboard.press("Control+z");
   await bench.rest();
