@@ -20,7 +20,7 @@ export class Overview {
   #ask;
   #onDue;
 
-  /** @param {() => void} ask For a picture. @param {() => void} onDue It should be painted again. */
+  /** @param {() => void} ask For a picture. @param {() => void} onDue Paints it again. */
   constructor(ask, onDue) {
     this.#ask = ask;
     this.#onDue = onDue;

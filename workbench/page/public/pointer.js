@@ -87,8 +87,9 @@ export function listenToPointers(surface, editor, stage) {
   });
   surface.addEventListener("pointerleave", () => editor.held || editor.point(null));
   surface.addEventListener("contextmenu", (event) => event.preventDefault());
-  // A browser follows a tap with a click, which would land on the dialog that the tap has opened.
-  surface.addEventListener("touchend", (event) => event.cancelable && event.preventDefault());
+  // Else a browser follows a tap with a click, which lands on the dialog that the tap has opened,
+  // and takes a quick stroke for a fling, which swallows the next tap.
+  surface.addEventListener("touchstart", (event) => event.preventDefault(), { passive: false });
 
   // A trackpad's pinch arrives as the wheel with Ctrl.
   const onWheel = (/** @type {WheelEvent} */ event) => {

@@ -5,6 +5,9 @@
 
 import { chromium, firefox } from "playwright-core";
 
+/** What stands behind one of Playwright's objects. */
+const internal = (object) => object._connection.toImpl(object);
+
 const BROWSERS = {
   chromium: {
     launch: () => chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" }),
@@ -23,16 +26,23 @@ const BROWSERS = {
   },
 
   firefox: {
-    launch: () =>
-      firefox.launch({
+    async launch() {
+      const browser = await firefox.launch({
         channel: "moz-firefox",
         executablePath: process.env.FIREFOX ?? "/usr/bin/firefox-esr",
         firefoxUserPrefs: { "dom.w3c_touch_events.enabled": 1 },
-      }),
+      });
+      // Playwright always sets a colour scheme, by a command that Debian's Firefox lacks.
+      const session = internal(browser)._browserSession;
+      const send = session.send.bind(session);
+      session.send = async (method, parameters) =>
+        method === "emulation.setMediaFeaturesOverride" ? {} : send(method, parameters);
+      return browser;
+    },
 
     async touchscreen(page) {
       // Firefox allows one session of WebDriver BiDi, so Playwright's has to serve.
-      const session = page._connection.toImpl(page).delegate._session;
+      const session = internal(page).delegate._session;
       return (action, id, [x, y]) => {
         const move = { type: "pointerMove", x, y };
         const actions = {
