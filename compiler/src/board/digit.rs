@@ -75,7 +75,7 @@ impl<'a> Digit<'a> {
         let bounds = self.outline.bounds;
         let Position { row, column } = bounds.within(bounds.last);
         let (width, height) = ((column + 1) as f32, (row + 1) as f32);
-        let unit = ((width - 2.4) / FIGURE.0).min((height - 2.0) / FIGURE.1);
+        let unit = ((width - 2.0) / (FIGURE.0 + 1.0)).min((height - 2.0) / (FIGURE.1 + 1.0));
         let (left, top) = ((width - FIGURE.0 * unit) / 2.0, (height - FIGURE.1 * unit) / 2.0);
         let bar = |x: f32, y: f32, width: f32, height: f32| Bar {
             left: left + x * unit,

@@ -1,6 +1,7 @@
 // How cells look, one unit to a cell. What each is, and whether it is lit, is the server's word.
 
 /** @import {Cell, Digit, Point, Word} from "../messages.js" */
+import { grown, rectangle } from "./geometry.js";
 import { EAST, NORTH, ON, SOUTH, WANTED, WEST, WRONG } from "./protocol.js";
 
 /** @typedef {CanvasRenderingContext2D} Pen */
@@ -171,10 +172,12 @@ function turnToFace(/** @type {Pen} */ pen, /** @type {number} */ facing) {
 
 /** @param {Pen} pen @param {Digit} digit @param {number[]} lights @param {number} scale */
 export function paintDigit(pen, { area, bars, captions }, lights, scale) {
-  const face = new Path2D();
-  const { left, top, right, bottom } = area;
-  face.roundRect(left + 0.95, top + 0.95, right - left - 0.9, bottom - top - 0.9, 0.2);
-  fill(pen, COLOUR.ground, face);
+  const { left, top } = area;
+  for (const [colour, inset] of /** @type {const} */ ([[COLOUR.chip, 0], [COLOUR.ground, 1]])) {
+    const plate = new Path2D();
+    plate.roundRect(...rectangle(grown(area, -inset)), 0.3);
+    fill(pen, colour, plate);
+  }
   bars.forEach(([x, y, width, height], index) => {
     const [light, thickness] = [lights[index], Math.min(width, height)];
     const bar = pointedBar(left + x, top + y, width, height);

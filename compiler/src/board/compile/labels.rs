@@ -36,6 +36,7 @@ pub(super) fn declare(assembly: &mut Assembly, bars: &[Bus]) -> Result<(), TooLa
             by_name.entry(name).or_default().push(label);
         }
     }
+    by_name.sort_by_cached_key(|_, labels| labels.iter().map(|label| label.place.start).min());
     let mut single_wires = IndexMap::from([(POWER, Wire::POWER)]);
     for (name, pattern) in clocks(assembly) {
         let wire = assembly.builder.wire()?;
