@@ -25,17 +25,14 @@ export const COLOUR = {
   note: "#8f9bb0",
 };
 const WIRE = 0.2;
-/** Pixels a cell, below which parts are plain squares. */
-const LEAST_DETAIL = 8;
 /** The size of type in cells, and in pixels the least to which it shrinks while a cell has room. */
 const [TYPE, MOST_TYPE, LEAST_TYPE_PIXELS] = [0.6, 0.74, 13];
 const FULL_TURN = 2 * Math.PI;
 /** @type {[side: number, x: number, y: number][]} */
 const SIDES = [[NORTH, 0, -1], [EAST, 1, 0], [SOUTH, 0, 1], [WEST, -1, 0]];
 
-/** @param {Pen} pen @param {[Cell, number][]} cells With their lights. @param {number} scale */
-export function paintCells(pen, cells, scale) {
-  if (scale < LEAST_DETAIL) return paintSquares(pen, cells);
+/** @param {Pen} pen @param {[Cell, number][]} cells With their lights. */
+export function paintCells(pen, cells) {
   pen.lineCap = pen.lineJoin = "round";
   pen.fillStyle = COLOUR.locked;
   for (const [[x, y, kind, , , locked]] of cells) {
@@ -52,7 +49,7 @@ export function paintCells(pen, cells, scale) {
 }
 
 /** @param {Pen} pen @param {[Cell, number][]} cells */
-function paintSquares(pen, cells) {
+export function paintSquares(pen, cells) {
   for (const [[x, y, kind], light] of cells) {
     if (kind === "lamp" && light & ON) pen.fillStyle = light & WRONG ? COLOUR.wrong : COLOUR.bright;
     else if (kind === "closer" || kind === "breaker") pen.fillStyle = COLOUR[kind];
@@ -170,8 +167,8 @@ function turnToFace(/** @type {Pen} */ pen, /** @type {number} */ facing) {
   return [3, 2, 1].map((more) => SIDES[(quarters + more) % 4][0]);
 }
 
-/** @param {Pen} pen @param {Digit} digit @param {number[]} lights @param {number} scale */
-export function paintDigit(pen, { area, bars, captions }, lights, scale) {
+/** @param {Pen} pen @param {Digit} digit @param {number[]} lights */
+export function paintDigit(pen, { area, bars }, lights) {
   const { left, top } = area;
   for (const [colour, inset] of /** @type {const} */ ([[COLOUR.chip, 0], [COLOUR.ground, 1]])) {
     const plate = new Path2D();
@@ -186,7 +183,6 @@ export function paintDigit(pen, { area, bars, captions }, lights, scale) {
     fill(pen, light & ON ? colour : light & WANTED ? "#1d4460" : COLOUR.body, bar);
     if (light & WANTED) stroke(pen, COLOUR.wanted, 0.09, bar);
   });
-  if (scale >= LEAST_DETAIL) captions.forEach((word) => paintWord(pen, word, false, scale));
 }
 
 /** @param {number} x @param {number} y @param {number} width @param {number} height */

@@ -6,13 +6,13 @@ import { Camera, LEAST_SCALE } from "./camera.js";
 import { element } from "./dom.js";
 import { contains, grown, overlap, rectangle } from "./geometry.js";
 import { Overview } from "./overview.js";
-import { COLOUR, paintCells, paintDigit, paintTrail, paintWord } from "./paint.js";
+import { COLOUR, paintCells, paintDigit, paintSquares, paintTrail, paintWord } from "./paint.js";
 import { CHUNK, ON } from "./protocol.js";
 
 /** How many cells a lamp's glow spills into the next chunk. */
 const SPILL = 1;
-/** Pixels a cell, below which the grid and words are left out. */
-const LEAST_LEGIBLE = 8;
+/** Pixels a cell, below which parts are plain squares. A small screen has time for smaller ones. */
+const [LEAST_DETAIL, LEAST_DETAIL_OF_FEW, FEW_CELLS] = [8, 4, 10_000];
 /** What can be sent and painted in a frame. A view with more shows the overview. */
 const [MOST_CELLS, MOST_CHUNKS] = [120_000, 256];
 const NOWHERE = { left: 0, top: 0, right: -1, bottom: -1 };
@@ -157,11 +157,12 @@ export class Stage {
     const around = grown(area, SPILL + 1);
     pen.fillStyle = COLOUR.ground;
     pen.fillRect(...rectangle(around));
-    if (scale >= LEAST_LEGIBLE) paintGrid(pen, around, 1.5 / scale);
+    if (scale >= LEAST_DETAIL) paintGrid(pen, around, 1.5 / scale);
     const cells = this.#cellsIn(around);
-    paintCells(pen, cells, scale);
-    for (const [digit, lights] of this.#digitsIn(around)) paintDigit(pen, digit, lights, scale);
-    if (scale >= LEAST_LEGIBLE) this.#paintWords(cells);
+    const isDetailed = scale >= (size(view) <= FEW_CELLS ? LEAST_DETAIL_OF_FEW : LEAST_DETAIL);
+    (isDetailed ? paintCells : paintSquares)(pen, cells);
+    for (const [digit, lights] of this.#digitsIn(around)) paintDigit(pen, digit, lights);
+    if (isDetailed) this.#paintWords(cells);
     if (this.#showsOverview) this.overview.paint(pen, scale);
     pen.restore();
   }
@@ -209,7 +210,9 @@ export class Stage {
     const litLabels = cells.filter(([cell, light]) => cell[2] === "label" && light & ON);
     const lit = new Set(litLabels.map(([[x, y]]) => String(this.wordAt([x, y])?.at)));
     // A word that spans chunks comes with each of them.
-    const words = [...this.#chunks.values()].flatMap(({ shape }) => shape.words);
+    const words = [...this.#chunks.values()].flatMap(({ shape }) => {
+      return shape.words.concat(...shape.digits.map(({ captions }) => captions));
+    });
     for (const [key, word] of new Map(words.map((word) => [String(word.at), word]))) {
       paintWord(this.#board, word, lit.has(key), this.camera.scale);
     }
