@@ -2,11 +2,13 @@
 
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { test } from "node:test";
 import { Bench } from "./bench.js";
 
 const TILE = ["*-+-/--@- ", "  | |     ", "  +-+     ", "          "];
 
-for (const side of [40, 1000]) {
+/** @param {number} side */
+async function measure(side) {
   const bench = new Bench();
   const rows = Array.from({ length: side }, (_, row) => TILE[row % 4].repeat(side / 10));
   writeFileSync(join(bench.folder, "x.board"), rows.join("\n"));
@@ -32,3 +34,5 @@ for (const side of [40, 1000]) {
   console.log(`${side * side} cells: ${median.toFixed(0)} ms`);
   await bench.close();
 }
+
+for (const side of [40, 1000]) test(`${side} cells a side`, () => measure(side));
