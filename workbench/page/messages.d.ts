@@ -35,7 +35,17 @@ bars: [[number, number, number, number], [number, number, number, number], [numb
 
 export type DraftAnswer = "restore" | "discard" | "later";
 
-export type Edit = { "action": "draw", cells: Array<Point>, } | { "action": "erase", cells: Array<Point>, } | { "action": "click", at: Point, } | { "action": "place", at: Point, part: Part, } | { "action": "label", at: Point, text: string, } | { "action": "note", at: Point, text: string, } | { "action": "stamp", at: Point, text: string, } | { "action": "clear", area: Area, } | { "action": "move", area: Area, to: Point, } | { "action": "turn", area: Area, turn: Turn, } | { "action": "start_over" };
+export type Edit = { "action": "draw", cells: Array<Point>, } | { "action": "erase", cells: Array<Point>, } | { "action": "click", at: Point, } | { "action": "place", at: Point, part: Part, } | { "action": "label", at: Point, text: string, } | { "action": "note", at: Point, text: string, } | { "action": "clock", at: Point, name: string, timing: string, } | { "action": "remove_clock", name: string, } | { "action": "clear" } | { "action": "move", by: Point, } | { "action": "drop", at: Point, } | { "action": "turn", turn: Turn, } | { "action": "start_over" };
+
+/**
+ * A sketch of a selected part: a box with a text, or else wire to some sides.
+ */
+export type Figure = { area: Area, text: string | null, sides: number, };
+
+/**
+ * Whether a selection is on the board, above it for lack of room, or following the cursor.
+ */
+export type Hold = "landed" | "floating" | "held";
 
 /**
  * What stands between the board and its file.
@@ -91,9 +101,9 @@ export type Problem = { at: Point | null, message: string, help: string | null, 
 /**
  * For the one page that asked.
  */
-export type Reply = { "type": "overview", overview: Overview, } | { "type": "notice", text: string, } | { "type": "conflict", text: string, } | { "type": "copied", text: string, } | { "type": "held", text: string, } | { "type": "selected", area: Area, };
+export type Reply = { "type": "overview", overview: Overview, } | { "type": "notice", text: string, } | { "type": "conflict", text: string, } | { "type": "copied", text: string, };
 
-export type Request = { "type": "view", chunks: Area, } | { "type": "overview" } | { "type": "edit", edit: Edit, continues: boolean, } | { "type": "undo" } | { "type": "redo" } | { "type": "run", running: boolean, } | { "type": "speed", speed: number, } | { "type": "step" } | { "type": "back" } | { "type": "rewind" } | { "type": "toggle", port: string, bit: number, } | { "type": "pick", at: Point | null, } | { "type": "copy", area: Area, } | { "type": "turn_held", text: string, turn: Turn, } | { "type": "take_chip", name: string, } | { "type": "save_chip", area: Area, name: string, } | { "type": "save" } | { "type": "save_copy" } | { "type": "reload" } | { "type": "answer_draft", answer: DraftAnswer, } | { "type": "gesture", is_under_way: boolean, } | { "type": "renew_chips" } | { "type": "open_level", number: number, } | { "type": "open_solution", fingerprint: string, };
+export type Request = { "type": "view", chunks: Area, } | { "type": "overview" } | { "type": "edit", edit: Edit, continues: boolean, } | { "type": "undo" } | { "type": "redo" } | { "type": "run", running: boolean, } | { "type": "speed", speed: number, } | { "type": "step" } | { "type": "back" } | { "type": "rewind" } | { "type": "toggle", port: string, bit: number, } | { "type": "pick", at: Point | null, } | { "type": "select", frame: Area | null, } | { "type": "copy" } | { "type": "paste", text: string, } | { "type": "take_chip", name: string, } | { "type": "save_chip", name: string, } | { "type": "save" } | { "type": "save_copy" } | { "type": "reload" } | { "type": "answer_draft", answer: DraftAnswer, } | { "type": "gesture", is_under_way: boolean, } | { "type": "renew_chips" } | { "type": "open_level", number: number, } | { "type": "open_solution", fingerprint: string, };
 
 export type Role = "label" | "note" | "chip";
 
@@ -110,6 +120,16 @@ relays: number,
  */
 ticks: number, };
 
+export type Selection = { frame: Area,
+/**
+ * The cell by which it hangs from the cursor.
+ */
+centre: Point, hold: Hold, figures: Array<Figure>,
+/**
+ * Its parts that have no room where it is.
+ */
+blocked: Array<Area>, };
+
 export type Setting = { title: string, lesson: Lesson | null, levels: Array<LevelEntry>, parts: Array<Part>, chips: Array<string>, saves_itself: boolean, };
 
 /**
@@ -123,7 +143,11 @@ export type Status = { bounds: Area | null,
 /**
  * How many boards were opened before this one, so that a new one is known.
  */
-opened: number, saved: boolean, can_undo: boolean, can_redo: boolean, relays: number, problems: Array<Problem>, };
+opened: number, saved: boolean, can_undo: boolean, can_redo: boolean, selection: Selection | null,
+/**
+ * Each name with its timing.
+ */
+clocks: Array<[string, string]>, relays: number, problems: Array<Problem>, };
 
 /**
  * The path of power to a cell, or the nearest thing to one.

@@ -31,7 +31,9 @@ impl BoardFile {
     /// Gives its text too, unless there is no such file yet.
     pub fn open(host: &'static dyn Host, path: &Path) -> io::Result<(Self, Option<Arc<str>>)> {
         let known = read(host, path)?;
-        let text = known.as_deref().map(decode_text);
+        // Line ends and a byte-order mark are kept, to be saved again.
+        let decode = |bytes| str::from_utf8(bytes).map_or_else(|_| decode_text(bytes), Arc::from);
+        let text = known.as_deref().map(decode);
         if text.as_ref().is_some_and(|text| text.contains([char::REPLACEMENT_CHARACTER, '\0'])) {
             let reason = "is not UTF-8 text, and saving it would lose characters: convert it first";
             return Err(io::Error::other(format!("`{}` {reason}", path.display())));

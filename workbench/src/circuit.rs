@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use relayc_compiler::Severity;
-use relayc_compiler::board::{Bounds, Cell, Drawing, Position, Side, Word};
+use relayc_compiler::board::{Bounds, Drawing, Position, Side, Word};
 use relayc_runtime::{EngineKind, Name, Netlist, Segment, Wire};
 use relayc_verify::why::Tracer;
 
@@ -94,28 +94,8 @@ impl Circuit {
         self.drawing.wire(at, side).map(|wire| self.live.netlist.segment(wire))
     }
 
-    pub fn cell(&self, at: Point) -> Cell {
-        self.origin.position(at).map_or(Cell::default(), |at| self.drawing.board.grid.cell(at))
-    }
-
     pub fn word_at(&self, at: Point) -> Option<&Word> {
         self.drawing.board.word_at(self.origin.position(at)?)
-    }
-
-    /// The cells of the chip or the word that stands at `at`.
-    pub fn extent_of(&self, at: Point) -> Option<Area> {
-        let mut chips = self.drawing.board.outlines.iter().map(|outline| self.area(outline.bounds));
-        chips.find(|area| area.contains(at)).or_else(|| Some(self.word_area(self.word_at(at)?)))
-    }
-
-    /// `area`, widened so that it cuts no word in two.
-    pub fn with_whole_words(&self, area: Area) -> Area {
-        let words = self.drawing.board.words.iter().map(|word| self.word_area(word));
-        words.filter(|word| word.overlap(area).is_some()).fold(area, Area::with)
-    }
-
-    fn word_area(&self, word: &Word) -> Area {
-        self.area(Bounds { first: word.position, last: word.last() })
     }
 
     pub fn area(&self, Bounds { first, last }: Bounds) -> Area {

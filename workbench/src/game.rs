@@ -27,7 +27,7 @@ impl Session {
         editions::used(&self.circuit.text).filter(is_older).map(|it| it.0.to_owned()).collect()
     }
 
-    pub(crate) fn renew_chips(&mut self) -> Outcome {
-        self.replace_sheet(&editions::with(&self.circuit.text, &self.toolbox.editions))
+    pub(crate) fn renew_chips(&mut self) {
+        self.replace_sheet(&editions::with(&self.circuit.text, &self.toolbox.editions));
     }
 }

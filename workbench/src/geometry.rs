@@ -2,6 +2,7 @@
 
 use derive_more::{Add, Sub};
 use itertools::iproduct;
+use relayc_compiler::board::Side;
 use serde::{Deserialize, Serialize};
 
 /// The cells along a side of a chunk.
@@ -19,6 +20,11 @@ pub struct Point {
 impl Point {
     pub const fn new(x: i64, y: i64) -> Self {
         Self { x, y }
+    }
+
+    pub fn step(self, side: Side) -> Self {
+        let (down, right) = side.offset();
+        self + Self::new(right.into(), down.into())
     }
 
     pub fn chunk(self) -> Self {
@@ -61,6 +67,10 @@ impl Area {
         Self { left: x, top: y, right: x, bottom: y }
     }
 
+    pub fn sized(Point { x, y }: Point, width: i64, height: i64) -> Self {
+        Self { left: x, top: y, right: x + width - 1, bottom: y + height - 1 }
+    }
+
     pub fn of_chunk(Point { x, y }: Point) -> Self {
         let (left, top) = (x * CHUNK, y * CHUNK);
         Self { left, top, right: left + CHUNK - 1, bottom: top + CHUNK - 1 }
@@ -88,6 +98,22 @@ impl Area {
 
     pub fn corner(self) -> Point {
         Point::new(self.left, self.top)
+    }
+
+    pub fn width(self) -> i64 {
+        self.right + 1 - self.left
+    }
+
+    pub fn height(self) -> i64 {
+        self.bottom + 1 - self.top
+    }
+
+    pub fn centre(self) -> Point {
+        self.corner() + Point::new(self.width() / 2, self.height() / 2)
+    }
+
+    pub fn shifted(self, by: Point) -> Self {
+        Self::sized(self.corner() + by, self.width(), self.height())
     }
 
     pub fn contains(self, point: Point) -> bool {

@@ -75,7 +75,7 @@ impl Session {
             DraftAnswer::Later => return Ok(()),
             DraftAnswer::Discard => {}
             DraftAnswer::Restore => {
-                self.replace_sheet(&draft.text)?;
+                self.replace_sheet(&draft.text);
                 self.refresh()?;
                 // The page then brings all of it into view.
                 self.opened += 1;
@@ -131,7 +131,7 @@ impl Session {
     pub(crate) fn reload(&mut self) -> Outcome {
         let opened = BoardFile::open(self.file.host, &self.file.path);
         let (file, text) = opened.map_err(|error| error.to_string())?;
-        self.replace_sheet(text.as_deref().unwrap_or(self.level.map_or("", |level| level.start)))?;
+        self.replace_sheet(text.as_deref().unwrap_or(self.level.map_or("", |level| level.start)));
         self.refresh()?;
         (self.file, self.saved_text) = (file, self.circuit.text.clone());
         Ok(())

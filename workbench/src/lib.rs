@@ -26,6 +26,7 @@ mod toolbox;
 
 mod session;
 
+mod editing;
 mod game;
 mod keeping;
 mod requests;

@@ -3,6 +3,7 @@
 
 use std::rc::Rc;
 
+use relayc_compiler::board::Glyph;
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Area, Point};
@@ -33,10 +34,11 @@ messages! {
         Rewind,
         Toggle { port: String, bit: u32 },
         Pick { at: Option<Point> },
-        Copy { area: Area },
-        TurnHeld { text: String, turn: Turn },
+        Select { frame: Option<Area> },
+        Copy,
+        Paste { text: String },
         TakeChip { name: String },
-        SaveChip { area: Area, name: String },
+        SaveChip { name: String },
         Save,
         SaveCopy,
         Reload,
@@ -55,10 +57,12 @@ messages! {
         Place { at: Point, part: Part },
         Label { at: Point, text: String },
         Note { at: Point, text: String },
-        Stamp { at: Point, text: String },
-        Clear { area: Area },
-        Move { area: Area, to: Point },
-        Turn { area: Area, turn: Turn },
+        Clock { at: Point, name: String, timing: String },
+        RemoveClock { name: String },
+        Clear,
+        Move { by: Point },
+        Drop { at: Point },
+        Turn { turn: Turn },
         StartOver,
     }
 
@@ -102,8 +106,6 @@ messages! {
         Notice { text: String },
         Conflict { text: String },
         Copied { text: String },
-        Held { text: String },
-        Selected { area: Area },
     }
 
     /// All that a page is ever sent. Each optional part is left out while it stays the same.
@@ -202,6 +204,9 @@ messages! {
         pub saved: bool,
         pub can_undo: bool,
         pub can_redo: bool,
+        pub selection: Option<Rc<Selection>>,
+        /// Each name with its timing.
+        pub clocks: Vec<(String, String)>,
         pub relays: usize,
         pub problems: Vec<Problem>,
     }
@@ -211,6 +216,32 @@ messages! {
         pub message: String,
         pub help: Option<String>,
         pub error: bool,
+    }
+
+    pub struct Selection {
+        pub frame: Area,
+        /// The cell by which it hangs from the cursor.
+        pub centre: Point,
+        pub hold: Hold,
+        pub figures: Vec<Figure>,
+        /// Its parts that have no room where it is.
+        pub blocked: Vec<Area>,
+    }
+
+    /// Whether a selection is on the board, above it for lack of room, or following the cursor.
+    #[derive(Copy)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Hold {
+        Landed,
+        Floating,
+        Held,
+    }
+
+    /// A sketch of a selected part: a box with a text, or else wire to some sides.
+    pub struct Figure {
+        pub area: Area,
+        pub text: Option<String>,
+        pub sides: u8,
     }
 
     pub struct Clock {
@@ -309,6 +340,18 @@ impl Part {
         use Part::*;
         [Wire, Bridge, Switch, Lamp, Power, Diode, Label, Chip]
     };
+
+    /// Plain wire is none, as every level has it.
+    pub fn of(glyph: Glyph) -> Option<Self> {
+        match glyph {
+            Glyph::Bridge => Some(Self::Bridge),
+            Glyph::Switch { .. } => Some(Self::Switch),
+            Glyph::Lamp => Some(Self::Lamp),
+            Glyph::Power => Some(Self::Power),
+            Glyph::Diode(_) => Some(Self::Diode),
+            _ => None,
+        }
+    }
 
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()

@@ -7,14 +7,9 @@ use relayc_syntax::is_identifier;
 use crate::Outcome;
 use crate::board_file::{BoardFile, CONFLICT};
 use crate::circuit::Circuit;
-use crate::edits::{self, Editor, Undo};
-use crate::geometry::Area;
 use crate::levels::{Level, Target};
 use crate::protocol::{Edit, Reply, Request};
 use crate::session::Session;
-use crate::sheet::Sheet;
-
-const MOST_UNDOS: usize = 1_000;
 
 impl From<io::Error> for Reply {
     fn from(error: io::Error) -> Self {
@@ -35,9 +30,9 @@ impl Session {
                 return Ok(Some(Reply::Overview { overview: self.circuit.overview() }));
             }
             Request::Edit { edit: Edit::StartOver, .. } => {
-                self.replace_sheet(self.level.map_or("", |level| level.start))?;
+                self.replace_sheet(self.level.map_or("", |level| level.start));
             }
-            Request::Edit { edit, continues } => return self.edit_sheet(edit, continues),
+            Request::Edit { edit, continues } => self.edit_sheet(edit, continues)?,
             Request::Undo => self.travel(false),
             Request::Redo => self.travel(true),
             Request::Run { running } => self.metronome.is_running = running,
@@ -62,16 +57,13 @@ impl Session {
                 }
             }
             Request::Pick { at } => self.picked = at,
-            Request::Copy { area } => return Ok(Some(Reply::Copied { text: self.excerpt(area)? })),
-            Request::TurnHeld { text, turn } => {
-                return Ok(Some(Reply::Held { text: edits::turned(&text, turn)? }));
+            Request::Select { frame } => self.select(frame),
+            Request::Copy => {
+                return Ok(Some(Reply::Copied { text: self.editor.excerpt()?.text().0 }));
             }
-            Request::TakeChip { name } => {
-                let level = self.progress.as_ref().and_then(|_| Level::of_chip(&name));
-                let text = self.toolbox.outline(&self.file, &name, level)?;
-                return Ok(Some(Reply::Held { text }));
-            }
-            Request::SaveChip { area, name } => return self.save_chip(area, &name).map(Some),
+            Request::Paste { text } => self.paste(&text)?,
+            Request::TakeChip { name } => self.take_chip(&name)?,
+            Request::SaveChip { name } => return self.save_chip(&name).map(Some),
             Request::Save => return Ok(self.save().err().map(Reply::from)),
             Request::SaveCopy => {
                 self.file = self.file.save_copy(&self.circuit.text).map_err(|it| it.to_string())?;
@@ -81,72 +73,20 @@ impl Session {
             }
             Request::Reload => self.reload()?,
             Request::AnswerDraft { answer } => self.answer_draft(answer)?,
-            Request::RenewChips => self.renew_chips()?,
+            Request::RenewChips => self.renew_chips(),
             Request::OpenLevel { number } => return self.open_level(Level::numbered(number)),
             Request::OpenSolution { fingerprint } => self.open_solution(&fingerprint)?,
         }
         Ok(None)
     }
 
-    fn edit_sheet(&mut self, edit: Edit, continues: bool) -> Outcome<Option<Reply>> {
-        let selected = self.change(continues, |editor| editor.apply(edit.clone()))?;
-        if let Edit::Stamp { text, .. } = &edit {
-            self.toolbox.provide(&mut self.sheet, text);
-        }
-        Ok(selected.map(|area| Reply::Selected { area }))
-    }
-
-    /// An edit that fails is taken back whole.
-    fn change<T>(
-        &mut self,
-        continues: bool,
-        edit: impl FnOnce(&mut Editor) -> Outcome<T>,
-    ) -> Outcome<T> {
-        let mut undo = Undo { cells: Vec::new(), header: self.sheet.header.clone() };
-        let (allowed, Self { sheet, circuit, locked, .. }) = (self.parts(), &mut *self);
-        let result = edit(&mut Editor { sheet, circuit, locked, allowed, undo: &mut undo });
-        if result.is_err() || undo.cells.is_empty() {
-            undo.apply(&mut self.sheet);
-            return result;
-        }
-        match self.undo.last_mut().filter(|_| continues) {
-            Some(last) => last.cells.append(&mut undo.cells),
-            None => self.undo.push(undo),
-        }
-        self.undo.drain(..self.undo.len().saturating_sub(MOST_UNDOS));
-        self.redo.clear();
-        (self.is_stale, self.is_ungraded) = (true, true);
-        result
-    }
-
-    pub(crate) fn replace_sheet(&mut self, text: &str) -> Outcome {
-        self.change(false, |editor| editor.replace_all(&Sheet::read(text)))?;
-        self.find_locked();
-        Ok(())
-    }
-
-    fn travel(&mut self, forwards: bool) {
-        let Self { undo, redo, .. } = self;
-        let (from, to) = if forwards { (redo, undo) } else { (undo, redo) };
-        to.extend(from.pop().map(|undo| undo.apply(&mut self.sheet)));
-        (self.is_stale, self.is_ungraded) = (true, true);
-        self.find_locked();
-    }
-
-    fn excerpt(&self, area: Area) -> Outcome<String> {
-        let area = self.circuit.with_whole_words(area);
-        let area = self.circuit.bounds.and_then(|bounds| bounds.overlap(area));
-        Ok(self.sheet.excerpt(area.ok_or("There is nothing in the selection.")?))
-    }
-
-    fn save_chip(&mut self, area: Area, name: &str) -> Outcome<Reply> {
+    fn save_chip(&mut self, name: &str) -> Outcome<Reply> {
         let is_the_games = name == "free" || Level::of_chip(name).is_some();
         if !is_identifier(name) || is_the_games && self.progress.is_some() {
             let advice = "Use another word of letters, digits and `_`.";
             return Err(format!("`{name}` cannot name a chip. {advice}"));
         }
-        let mut chip = Sheet::read(&self.excerpt(area)?);
-        chip.header.clone_from(&self.sheet.header);
+        let chip = self.editor.excerpt()?;
         let path = self.file.path.with_file_name(format!("{name}.board"));
         let saved = BoardFile::new(self.file.host, path).save(&chip.without_clocks());
         saved.map_err(|error| match error.kind() {
@@ -161,6 +101,7 @@ impl Session {
         let Some((progress, level)) = self.progress.as_ref().zip(self.level) else { return Ok(()) };
         let solution = progress.solutions(level).iter().find(|it| it.fingerprint == fingerprint);
         let text = progress.read(level, solution.ok_or("That solution is no longer kept.")?);
-        self.replace_sheet(&text.map_err(|error| error.to_string())?)
+        self.replace_sheet(&text.map_err(|error| error.to_string())?);
+        Ok(())
     }
 }

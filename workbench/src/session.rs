@@ -10,7 +10,7 @@ use relayc_verify::hazard;
 
 use crate::board_file::BoardFile;
 use crate::circuit::Circuit;
-use crate::edits::Undo;
+use crate::edits::Editor;
 use crate::geometry::Point;
 use crate::keeping::Keeper;
 use crate::levels::{Attempt, LEVELS, Level, Progress, Target};
@@ -32,8 +32,7 @@ pub struct Session {
     pub(crate) is_stale: bool,
     pub(crate) is_ungraded: bool,
     pub(crate) saved_text: Arc<str>,
-    pub(crate) undo: Vec<Undo>,
-    pub(crate) redo: Vec<Undo>,
+    pub(crate) editor: Editor,
     pub(crate) toolbox: Toolbox,
     pub(crate) metronome: Metronome,
     pub(crate) picked: Option<Point>,
@@ -95,8 +94,7 @@ impl Session {
             verdict: Verdict::None,
             is_stale: false,
             is_ungraded: level.is_some(),
-            undo: Vec::new(),
-            redo: Vec::new(),
+            editor: Editor::default(),
             picked: None,
             opened: 0,
             attempt: Attempt::default(),
@@ -203,8 +201,10 @@ impl Session {
             bounds: self.circuit.bounds,
             opened: self.opened,
             saved: self.is_saved(),
-            can_undo: !self.undo.is_empty(),
-            can_redo: !self.redo.is_empty(),
+            can_undo: self.editor.can_undo(),
+            can_redo: self.editor.can_redo(),
+            selection: self.editor.shown_selection(),
+            clocks: self.sheet.statements.clocks().map(|it| (it.0.into(), it.1.into())).collect(),
             relays: self.circuit.live.netlist.circuit().contacts.len(),
             problems: hazard.chain(problems.cloned()).collect(),
         }

@@ -7,13 +7,12 @@ use relayc_compiler::{Compiler, MemoryFiles, STANDARD_FOLDER, has_ending, standa
 use relayc_runtime::SignalKind;
 use relayc_syntax::ast::ItemKind;
 use relayc_syntax::is_identifier;
-use unicode_width::UnicodeWidthStr;
 
 use crate::Outcome;
 use crate::board_file::BoardFile;
 use crate::levels::Level;
 use crate::levels::editions::{self, Editions};
-use crate::sheet::{self, Sheet, words};
+use crate::sheet::{Chip, Item, Sheet, Statements, words};
 
 const MOST_PINS: usize = 512;
 
@@ -65,18 +64,18 @@ impl Toolbox {
         Some(format!("use std::{{{chip}}};"))
     }
 
-    /// Adds the `use` lines for the chips that `text` names.
-    pub fn provide(&self, sheet: &mut Sheet, text: &str) {
-        let Ok(board) = sheet::board(text) else { return };
-        for name in board.outlines.iter().filter_map(|it| Some(board.text(it.name?.place))) {
-            let chip = words(name).next();
-            let is_known = sheet.header.iter().any(|line| words(line).any(|it| Some(it) == chip));
-            sheet.header.extend(self.use_line(name).filter(|_| !is_known));
+    /// Adds the `use` lines for those chips of `piece` that neither it nor `known` brings in.
+    pub fn provide(&self, piece: &mut Sheet, known: &Statements) {
+        for title in piece.parts.titles() {
+            let name = words(title).next().unwrap_or(title);
+            if !known.imports(name) && !piece.statements.imports(name) {
+                self.use_line(title).inspect(|line| piece.statements.add(line));
+            }
         }
     }
 
     /// A chip as it is drawn on the board of `file`: inputs on the left, and outputs on the right.
-    pub fn outline(&self, file: &BoardFile, name: &str, level: Option<&Level>) -> Outcome<String> {
+    pub fn chip(&self, file: &BoardFile, name: &str, level: Option<&Level>) -> Outcome<Sheet> {
         let line = self.use_line(name).ok_or(format!("The toolbox has no `{name}`."))?;
         let mut compiler = relayc_exchange::compiler(file.host.files());
         let uses = relayc_syntax::parse_file(&line, 0, &mut compiler.session.diagnostics);
@@ -103,25 +102,15 @@ impl Toolbox {
             let Some(is_output) = is_output else { continue };
             let bits = (0..signal.wires.width()).take(MOST_PINS + 1);
             sides[usize::from(is_output)]
-                .extend(bits.map(|bit| signal.numbered_bit_name(&port, bit)));
+                .extend(bits.map(|bit| Item::Label(signal.numbered_bit_name(&port, bit).into())));
         }
         if sides[0].len() + sides[1].len() > MOST_PINS {
             return Err(format!("`{name}` has more than {MOST_PINS} pins."));
         }
-        Ok(boxed(name, &sides))
+        let [west, east] = sides;
+        let chip = Chip::boxed(&[Item::Label(name.into())], &[vec![], east, vec![], west]);
+        let mut piece = Sheet::from(chip);
+        piece.statements.add(&line);
+        Ok(piece)
     }
-}
-
-/// The pins stand in every second row, so that their wires do not touch.
-fn boxed(name: &str, [left, right]: &[Vec<String>; 2]) -> String {
-    let widest = |pins: &[String]| pins.iter().map(|pin| pin.width()).max().unwrap_or(0);
-    let width = (widest(left) + widest(right) + 1).max(name.width() + 2);
-    let row = |left: &str, right: &str| {
-        format!(":{left}{}{right}:\n", " ".repeat(width - left.width() - right.width()))
-    };
-    let pairs = left.iter().map(String::as_str).zip_longest(right.iter().map(String::as_str));
-    let pins = pairs.map(|pair| pair.or("", "")).map(|(left, right)| row(left, right));
-    let (edge, title) =
-        ("=".repeat(width + 2) + "\n", " ".repeat((width - name.width()) / 2) + name);
-    format!("{edge}{}{}{edge}", row(&title, ""), pins.format(&row("", "")))
 }

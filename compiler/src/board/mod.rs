@@ -10,7 +10,6 @@ mod fingerprint;
 mod geometry;
 mod glyph;
 mod grid;
-mod layout;
 mod outline;
 pub mod palette;
 mod picture;
@@ -35,7 +34,9 @@ pub use geometry::{Bounds, Position, Side, Sides, Turn};
 pub use glyph::{Cell, Glyph, box_drawing};
 pub use grid::Grid;
 pub use outline::Outline;
+pub use scan::is_quote;
 pub use words::{Word, WordKind};
+pub use write::spell_row;
 
 pub(crate) const ENDINGS: [&str; 2] = ["board", "png"];
 

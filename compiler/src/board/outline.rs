@@ -33,8 +33,9 @@ pub(super) fn find(board: &mut Board) -> bool {
         insides.extend(enclosed(grid, wall.step(Side::South), &mut seen));
     }
     let words: Vec<_> = insides.iter().map(|inside| take_words(board, inside)).collect();
-    let used =
-        board.statements().flat_map(|it| board.text(it.place).split(|it| !is_xid_continue(it)));
+    let lines = board.statements().map(|it| board.text(it.place));
+    let code = lines.filter(|it| it.starts_with("use")).flat_map(|it| it.split('"').step_by(2));
+    let used = code.flat_map(|it| it.split(|it| !is_xid_continue(it)));
     let used: FxHashSet<String> = used.map(str::to_owned).collect();
     for (inside, words) in insides.iter().zip(words) {
         let outline = sort_words(board, inside, words, &used);
@@ -110,7 +111,7 @@ fn with_arguments(board: &Board, word: &Word) -> Word {
 }
 
 /// Tells the chip's name from those of its ports, and marks the pins. `used` holds the words of
-/// the `use` lines.
+/// the `use` lines, but for their paths.
 fn sort_words(
     board: &mut Board,
     inside: &[Position],
@@ -122,8 +123,13 @@ fn sort_words(
     let likeliest = ports.iter().position_max_by_key(|(word, pins)| {
         let text = board.text(word.place);
         let has_arguments = word.kind == WordKind::ChipName;
+        let is_used = used.contains(text);
+        // A port with no wire yet may be called as a chip is, but it stands against the outline.
+        let is_clear = |(at, side): (Position, Side)| !board.grid.glyph(at.step(side)).is_outline();
+        let along = [Side::North, Side::South].map(|side| (word.position, side));
+        let room = [word.ends(), along].map(|cells| is_used && cells.into_iter().all(is_clear));
         let is_capital = text.starts_with(char::is_uppercase);
-        (Digit::is_name(text), has_arguments, used.contains(text), pins.is_empty(), is_capital)
+        (Digit::is_name(text), has_arguments, is_used, pins.is_empty(), room, is_capital)
     });
     let name = likeliest.map(|index| Word { kind: WordKind::ChipName, ..ports.remove(index).0 });
     let ports = ports.into_iter().map(|(word, pins)| {

@@ -9,6 +9,9 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 use super::{Board, Faults, Glyph, Grid, Sides, Word, WordKind};
 use crate::error;
 
+/// A zero-width space, which keeps apart what would be read as one. It takes no cell.
+pub(super) const DIVIDER: char = '\u{200b}';
+
 /// Every bare word is a label for now, and no cell has joins yet.
 pub(super) fn scan(text: Arc<str>, file: u32) -> Board {
     let mut board = Board {
@@ -19,7 +22,7 @@ pub(super) fn scan(text: Arc<str>, file: u32) -> Board {
         text: text.clone(),
         file,
     };
-    for line in lines(&text) {
+    for line in lines(text.strip_prefix('\u{feff}').unwrap_or(&text)) {
         scan_line(&mut board, line.trim_end(), line.as_ptr().addr() - text.as_ptr().addr());
         board.grid.end_row();
     }
@@ -27,7 +30,7 @@ pub(super) fn scan(text: Arc<str>, file: u32) -> Board {
 }
 
 /// A carriage return alone ends a line too.
-pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> {
+fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().flat_map(|line| line.split('\r'))
 }
 
@@ -48,6 +51,7 @@ fn scan_line(board: &mut Board, line: &str, start: usize) {
                 push_word(board, kind, token, offset);
                 kind == WordKind::Label
             }
+            None if character == DIVIDER => false,
             None => push_character(board, character, offset),
         };
         if is_drawn && let Some(tab) = first_tab.take() {
@@ -87,7 +91,7 @@ fn push_word(board: &mut Board, kind: WordKind, text: &str, start: usize) {
 }
 
 /// For a line that is a comment or a statement.
-fn kind_of_line(content: &str) -> Option<WordKind> {
+pub(super) fn kind_of_line(content: &str) -> Option<WordKind> {
     let after_slashes = content.trim_start_matches('/');
     if matches!(content.len() - after_slashes.len(), 2 | 3)
         && after_slashes.chars().next().is_none_or(char::is_whitespace)
@@ -124,7 +128,7 @@ pub(super) fn word_starting(rest: &str, first: char) -> Option<(WordKind, usize)
     Some((WordKind::Label, rest.len() - after.len()))
 }
 
-pub(super) fn is_quote(character: char) -> bool {
+pub fn is_quote(character: char) -> bool {
     matches!(character, '"' | '“' | '”' | '„')
 }
 

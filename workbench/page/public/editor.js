@@ -1,14 +1,15 @@
 // What the tools do. Mouse, touch and keyboard all come here as presses, drags and releases.
 
-/** @import {Area, Edit, Part, Point, Reply, Turn} from "../messages.js" */
+/** @import {Area, Edit, Part, Point, Reply, Selection, Status, Turn} from "../messages.js" */
 /** @import {Connection} from "./protocol.js" */
 /** @import {Stage} from "./stage.js" */
+import { askForClock } from "./clock.js";
 import { ask, notify } from "./dialogs.js";
-import { between, contains, same, shifted, walk } from "./geometry.js";
+import { between, contains, difference, same, shifted, walk } from "./geometry.js";
 import { ALL_SIDES } from "./protocol.js";
 
-/** @typedef {Exclude<Part, "chip"> | "erase" | "note" | "select" | "pan"} Tool */
-/** @typedef {{start: Point, last: Point, hasMoved: boolean, moves: Area | null}} Drag */
+/** @typedef {Exclude<Part, "chip"> | "erase" | "note" | "clock" | "select" | "pan"} Tool */
+/** @typedef {{start: Point, last: Point, hasMoved: boolean, moves: boolean}} Drag */
 
 const DOUBLE_CLICK_MS = 400;
 
@@ -17,14 +18,16 @@ export class Editor {
   tool = "wire";
   /** @type {Point | null} */
   cursor = null;
-  /** @type {Area | null} */
+  /** What is selected or held, as the server last told. @type {Selection | null} */
   selection = null;
-  /** A drawing that follows the cursor until it is put down. @type {string | null} */
-  held = null;
+  /** The selection's frame, which follows a drag at once. @type {Area | null} */
+  frame = null;
   /** Wire that has been drawn, and that the server has yet to show. @type {Point[]} */
   pending = [];
   onChange = () => {};
   #copied = "";
+  /** The timing of each clock. @type {Map<string, string>} */
+  #clocks = new Map();
   /** @type {Drag | null} */
   #drag = null;
   /** @type {{at: Point, time: number} | null} */
@@ -38,6 +41,30 @@ export class Editor {
     this.#stage = stage;
   }
 
+  /** Whether parts follow the cursor until they are put down. */
+  get held() {
+    return this.selection?.hold === "held";
+  }
+
+  /** How far the selection is shown from where the server has it. @returns {Point} */
+  get shift() {
+    const { selection, frame, cursor } = this;
+    if (!selection || !frame) return [0, 0];
+    if (this.held && cursor) return difference(cursor, selection.centre);
+    return difference([frame.left, frame.top], [selection.frame.left, selection.frame.top]);
+  }
+
+  /** For when every request has been answered. @param {Status} status */
+  show({ selection, clocks }) {
+    this.#clocks = new Map(clocks);
+    const frame = selection?.frame ?? null;
+    if (this.#drag || (selection === this.selection && frame === this.frame)) return;
+    [this.selection, this.frame] = [selection, frame];
+    const { camera } = this.#stage;
+    if (this.held) this.cursor ??= camera.cellAt([camera.width / 2, camera.height / 2]);
+    this.onChange();
+  }
+
   /** @param {Tool} tool */
   choose(tool) {
     this.tool = tool;
@@ -46,7 +73,8 @@ export class Editor {
 
   /** Lets go of whatever is held, selected or picked. */
   drop() {
-    this.held = this.selection = this.#drag = null;
+    this.#drag = null;
+    this.#select(null);
     this.#server.send({ type: "pick", at: null });
     this.onChange();
   }
@@ -59,7 +87,7 @@ export class Editor {
 
   /** @param {Point} cell */
   press(cell) {
-    const moves = this.selection && contains(this.selection, ...cell) ? this.selection : null;
+    const moves = this.frame !== null && contains(this.frame, ...cell);
     this.#drag = { start: cell, last: cell, hasMoved: false, moves };
     this.point(cell);
   }
@@ -71,9 +99,8 @@ export class Editor {
     if (!drag || same(cell, drag.last) || this.held) return;
     const cells = [...(drag.hasMoved ? [] : [drag.start]), ...walk(drag.last, cell)];
     if (tool === "select") {
-      /** @type {Point} */
-      const by = [cell[0] - drag.start[0], cell[1] - drag.start[1]];
-      this.selection = drag.moves ? shifted(drag.moves, by) : between(drag.start, cell);
+      if (!drag.moves) [this.selection, this.frame] = [null, between(drag.start, cell)];
+      else if (this.frame) this.frame = shifted(this.frame, difference(cell, drag.last));
       this.onChange();
     } else if (tool === "erase") {
       this.edit({ action: "erase", cells }, drag.hasMoved);
@@ -90,10 +117,9 @@ export class Editor {
     this.#drag = null;
     if (drag && !drag.hasMoved) {
       this.click(this.cursor ?? drag.start, tool);
-    } else if (drag?.moves && this.selection && tool === "select") {
-      const { left, top } = this.selection;
-      this.selection = drag.moves;
-      this.edit({ action: "move", area: drag.moves, to: [left, top] });
+    } else if (drag && tool === "select") {
+      if (drag.moves) this.edit({ action: "move", by: difference(drag.last, drag.start) });
+      else this.#select(this.frame);
     }
   }
 
@@ -105,28 +131,22 @@ export class Editor {
   /** @param {Point} at @param {Tool} tool */
   click(at, tool = this.tool) {
     if (this.held) {
-      this.edit({ action: "stamp", at: this.heldCorner(this.held, at), text: this.held });
-      this.held = null;
+      this.edit({ action: "drop", at });
     } else if (tool === "wire") {
       this.#clickWithWire(at);
     } else if (tool === "erase") {
       this.edit({ action: "erase", cells: [at] });
     } else if (tool === "label" || tool === "note") {
       this.#write(at, tool);
+    } else if (tool === "clock") {
+      this.#setClock(at);
     } else if (tool === "select" || tool === "pan") {
-      this.selection = null;
+      this.#select(null);
       this.#server.send({ type: "pick", at });
     } else {
       this.edit({ action: "place", at, part: tool });
     }
     this.onChange();
-  }
-
-  /** A held drawing hangs from the cursor by its middle. @returns {Point} */
-  heldCorner(/** @type {string} */ text, /** @type {Point} */ [x, y]) {
-    const lines = text.trimEnd().split("\n");
-    const width = lines.reduce((widest, line) => Math.max(widest, line.length), 0);
-    return [x - Math.floor(width / 2), y - Math.floor(lines.length / 2)];
   }
 
   /** @param {Edit} edit @param {boolean} continues It is undone together with the edit before. */
@@ -135,7 +155,7 @@ export class Editor {
   }
 
   copy() {
-    if (this.selection) this.#server.send({ type: "copy", area: this.selection });
+    if (this.frame) this.#server.send({ type: "copy" });
   }
 
   cut() {
@@ -144,33 +164,29 @@ export class Editor {
   }
 
   clear() {
-    if (this.selection) this.edit({ action: "clear", area: this.selection });
+    if (this.frame) this.edit({ action: "clear" });
     else if (this.cursor) this.edit({ action: "erase", cells: [this.cursor] });
     this.drop();
   }
 
   paste(text = this.#copied) {
-    if (text.trim()) this.#hold(text.replaceAll("\r", ""));
+    if (text.trim()) this.#server.send({ type: "paste", text });
     else notify("Select a part of the board and copy it first.");
   }
 
   /** @param {Turn} turn */
   turn(turn) {
-    if (this.held) this.#server.send({ type: "turn_held", text: this.held, turn });
-    else if (this.selection) this.edit({ action: "turn", area: this.selection, turn });
+    if (this.frame) this.edit({ action: "turn", turn });
   }
 
   async saveChip() {
-    const area = this.selection;
     const hint = "Its labels become its ports. It is saved beside this board.";
-    const name = area && (await ask("Name the chip", hint, ""));
-    if (area && name) this.#server.send({ type: "save_chip", area, name });
+    const name = this.frame && (await ask("Name the chip", hint, ""));
+    if (name) this.#server.send({ type: "save_chip", name });
   }
 
   /** @param {Reply} reply */
   receive(reply) {
-    if (reply.type === "held") this.#hold(reply.text);
-    if (reply.type === "selected") this.selection = reply.area;
     if (reply.type === "copied") {
       this.#copied = reply.text;
       // A browser may refuse its clipboard. Pasting within the page works all the same.
@@ -179,12 +195,17 @@ export class Editor {
     this.onChange();
   }
 
-  /** @param {string} text */
-  #hold(text) {
-    const { camera } = this.#stage;
-    [this.held, this.selection] = [text, null];
-    this.cursor ??= camera.cellAt([camera.width / 2, camera.height / 2]);
-    this.onChange();
+  /** @param {Area | null} frame */
+  #select(frame) {
+    [this.selection, this.frame] = [null, frame];
+    this.#server.send({ type: "select", frame });
+  }
+
+  /** @param {Point} at */
+  async #setClock(at) {
+    const word = this.#stage.wordAt(at);
+    const edit = await askForClock(at, word?.role === "label" ? word.text : "", this.#clocks);
+    if (edit) this.edit(edit);
   }
 
   /** @param {Point} at */

@@ -33,6 +33,11 @@ export function rectangle({ left, top, right, bottom }) {
   return [left, top, right - left + 1, bottom - top + 1];
 }
 
+/** @param {Point} a @param {Point} b @returns {Point} */
+export function difference(a, b) {
+  return [a[0] - b[0], a[1] - b[1]];
+}
+
 /** @param {Point} a @param {Point} b */
 export function same(a, b) {
   return a[0] === b[0] && a[1] === b[1];

@@ -37,6 +37,7 @@ function receive({ setting, status, keeping, clock, ports, verdict, trace, chunk
   if (keeping) showKeeping(keeping, server);
   if (trace !== undefined) latest.trace = trace;
   if (!server.isWaiting) editor.pending = [];
+  if (!server.isWaiting && latest.status) editor.show(latest.status);
   stage.receive(chunks);
   if (!replies.some(({ type }) => type === "overview")) stage.outdateOverview();
   replies.forEach(showReply);
@@ -51,10 +52,10 @@ function showSetting(setting) {
   box("level-number").textContent = lesson ? `Level ${lesson.number}` : "Levels";
   button("open-levels").hidden = !levels.length;
   button("save").hidden = saves_itself;
-  button("save-chip").hidden = Boolean(lesson);
+  button("save-chip").hidden = button("clock-tool").hidden = Boolean(lesson);
   for (const tool of tools) {
     const { part } = tool.dataset;
-    tool.hidden = part !== undefined && !parts.some((allowed) => allowed === part);
+    if (part) tool.hidden = !parts.some((allowed) => allowed === part);
   }
   button("open-chips").hidden ||= !chips.length;
   showLesson(lesson, (fingerprint) => server.send({ type: "open_solution", fingerprint }));
@@ -161,7 +162,7 @@ editor.onChange = () => {
   for (const tool of tools) tool.ariaPressed = String(tool.value === editor.tool);
   box("selection").hidden = editor.tool !== "select" && !editor.held;
   for (const id of ["copy", "cut", "clear", "save-chip"]) button(id).disabled = !editor.selection;
-  button("rotate").disabled = button("mirror").disabled = !editor.selection && !editor.held;
+  button("rotate").disabled = button("mirror").disabled = !editor.selection;
   box("overlay").dataset.tool = editor.tool;
   stage.refresh();
 };

@@ -3,8 +3,9 @@
 /** @import {Editor} from "./editor.js" */
 /** @import {Pen} from "./paint.js" */
 /** @import {Area, Point, Problem, Trace} from "../messages.js" */
-import { between, rectangle } from "./geometry.js";
+import { between, rectangle, shifted } from "./geometry.js";
 import { COLOUR, disc, fill, stroke } from "./paint.js";
+import { paintSelection } from "./selection.js";
 
 const CELLS_A_SECOND = 6;
 const prefersStillness = matchMedia("(prefers-reduced-motion: reduce)");
@@ -20,12 +21,10 @@ export function paintOverlay(pen, editor, problems, trace) {
     if (at && error) fill(pen, COLOUR.wrong, disc(0.15, at[0] + 0.92, at[1] + 0.08));
   }
   if (trace) paintTrace(pen, trace);
-  if (editor.selection) frame(pen, editor.selection, COLOUR.wanted);
-  if (editor.cursor && editor.held) {
-    paintHeld(pen, editor.held, editor.heldCorner(editor.held, editor.cursor));
-  } else if (editor.cursor) {
-    frame(pen, between(editor.cursor, editor.cursor), COLOUR.note);
-  }
+  const { selection, shift, held, cursor } = editor;
+  if (editor.frame) frame(pen, held ? shifted(editor.frame, shift) : editor.frame, COLOUR.wanted);
+  if (selection) paintSelection(pen, selection, shift);
+  if (cursor && !held) frame(pen, between(cursor, cursor), COLOUR.note);
   return Boolean(trace?.powered) && !prefersStillness.matches;
 }
 
@@ -43,20 +42,6 @@ function paintTrace(pen, { from: [x, y], powered, runs, gaps }) {
   if (powered) pen.lineDashOffset = -((performance.now() / 1000) * CELLS_A_SECOND) % 1;
   stroke(pen, colour, 0.26, path);
   pen.setLineDash([]);
-}
-
-/** @param {Pen} pen @param {string} text @param {Point} corner */
-function paintHeld(pen, text, [left, top]) {
-  const lines = text.trimEnd().split("\n");
-  let right = left;
-  pen.fillStyle = COLOUR.wanted + "77";
-  lines.forEach((line, row) => {
-    right = Math.max(right, left + line.length - 1);
-    for (const { 0: run, index } of line.matchAll(/\S+/g)) {
-      pen.fillRect(left + index + 0.25, top + row + 0.25, run.length - 0.5, 0.5);
-    }
-  });
-  frame(pen, { left, top, right, bottom: top + lines.length - 1 }, COLOUR.wanted);
 }
 
 /** @param {Pen} pen @param {Area} area @param {string} colour */

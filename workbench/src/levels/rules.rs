@@ -20,7 +20,7 @@ impl Level {
     fn cells_of(start: &str, sheet: &Sheet) -> Option<HashSet<Point>> {
         let start = Sheet::read(start);
         let is_wire = |character| matches!(Glyph::of(character), Glyph::Wire(_));
-        let (anchor, mark) = start.cells().find(|(_, mark)| mark == "@" || mark == "8")?;
+        let (anchor, mark) = start.cells().find(|(_, mark)| matches!(mark, '@' | '8'))?;
         let mut shifts =
             sheet.cells().filter(|&(_, other)| other == mark).map(|(at, _)| at - anchor);
         let shift = shifts.find(|&shift| {
@@ -36,16 +36,16 @@ impl Level {
         let sheet = Sheet::read(text);
         let drawn_on = self.starts().find(|start| Self::cells_of(start, &sheet).is_some());
         let start = Sheet::read(drawn_on.unwrap_or(self.start));
-        let has_header = start.header.iter().all(|line| sheet.header.contains(line));
+        let has_header = start.statements.lines().all(|it| sheet.statements.lines().contains(&it));
         if !has_header || drawn_on.is_none() {
             let advice = format!("`relayc play --start {}` shows it", self.number);
             return Err(format!("A part of the starting board is missing or changed: {advice}."));
         }
         let earlier = LEVELS[..self.number - 1].iter();
         let uses = earlier.map(|it| format!("use \"{0}.board\" as {0};", it.chip()));
-        let allowed = uses.chain(start.header).collect_vec();
+        let allowed = uses.chain(start.statements.lines().map(str::to_owned)).collect_vec();
         if let Some(line) =
-            sheet.header.iter().find(|line| !allowed.contains(&editions::without(line)))
+            sheet.statements.lines().find(|line| !allowed.contains(&editions::without(line)))
         {
             return Err(format!("`{line}` is not allowed: only the chips of earlier levels are."));
         }
@@ -58,14 +58,7 @@ impl Level {
 }
 
 fn parts(board: &Board) -> impl Iterator<Item = Part> {
-    let cells = board.grid.cells().filter_map(|(_, cell)| match cell.glyph {
-        Glyph::Bridge => Some(Part::Bridge),
-        Glyph::Switch { .. } => Some(Part::Switch),
-        Glyph::Lamp => Some(Part::Lamp),
-        Glyph::Power => Some(Part::Power),
-        Glyph::Diode(_) => Some(Part::Diode),
-        _ => None,
-    });
+    let cells = board.grid.cells().filter_map(|(_, cell)| Part::of(cell.glyph));
     let kinds = board.words.iter().map(|word| word.kind);
     let labels = kinds.filter(|kind| matches!(kind, WordKind::Label | WordKind::Untouched));
     let outlines =
