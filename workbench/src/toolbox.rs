@@ -1,10 +1,12 @@
 //! The chips that can be placed: boards beside this one, and the standard library.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use itertools::Itertools;
+use relayc_compiler::board::Drawing;
 use relayc_compiler::{Compiler, MemoryFiles, STANDARD_FOLDER, has_ending, standard_names};
-use relayc_runtime::SignalKind;
+use relayc_runtime::{Name, Netlist, Signal, SignalKind};
 use relayc_syntax::ast::ItemKind;
 use relayc_syntax::is_identifier;
 
@@ -86,17 +88,15 @@ impl Toolbox {
             format!("`{name}` has an error: {faults}.")
         })?;
         let drawing = compiler.take_drawing(&chip);
-        let column = |port| {
-            let place = chip.families.get(&port)?.members[0].place;
-            Some(drawing.as_ref()?.board.position(place)?.column)
-        };
-        let span = chip.ports().filter_map(|(port, _)| column(port)).minmax().into_option();
-        let middle = span.map(|(low, high)| low.midpoint(high));
+        let names = compiler.session.sources.names();
+        let results = drawing.map(|it| results(&it, &Netlist::flatten(chip.clone(), names)));
         let mut sides = [Vec::new(), Vec::new()];
         for (port, signal) in chip.ports() {
             let is_output = match level {
                 Some(level) => level.is_output(&port),
-                None if signal.kind == SignalKind::Inout => Some(column(port) > middle),
+                None if signal.kind == SignalKind::Inout => {
+                    Some(results.as_ref().is_some_and(|it| it.contains(&port)))
+                }
                 None => Some(signal.kind == SignalKind::Out),
             };
             let Some(is_output) = is_output else { continue };
@@ -113,4 +113,24 @@ impl Toolbox {
         piece.statements.add(&line);
         Ok(piece)
     }
+}
+
+/// The labels of a board that look like outputs. Where labels have lamps, one that has a lamp and
+/// works no switch is an output, and the reverse an input. Any other goes by its half of the board.
+fn results(Drawing { board, chip, .. }: &Drawing, netlist: &Netlist) -> HashSet<Name> {
+    let lamps = chip.signals().filter(|(.., it)| it.kind == SignalKind::Lamp);
+    let lamps: HashSet<_> = lamps.flat_map(|(.., it)| netlist.segments(&it.wires)).collect();
+    let coils: HashSet<_> = netlist.circuit().coils.iter().copied().collect();
+    let meets = |port: &Signal, set: &HashSet<_>| {
+        netlist.segments(&port.wires).iter().any(|it| set.contains(it))
+    };
+    let has_lamps = chip.ports().any(|(_, port)| meets(port, &lamps));
+    let column = |name| Some(board.position(chip.families.get(&name)?.members[0].place)?.column);
+    let span = chip.ports().filter_map(|(name, _)| column(name)).minmax().into_option();
+    let middle = span.map(|(low, high)| low.midpoint(high));
+    let results = chip.ports().filter(|&(name, port)| match meets(port, &lamps) {
+        has_lamp if has_lamps && has_lamp != meets(port, &coils) => has_lamp,
+        _ => column(name) > middle,
+    });
+    results.map(|(name, _)| name).collect()
 }

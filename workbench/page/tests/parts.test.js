@@ -60,6 +60,7 @@ test("a placed board is a working chip, whatever it and its labels are called", 
   assert.match(await relays(bench), /^19 /);
   const uses = (await file()).matchAll(/^use "(\w+).board" as \1;$/gm);
   assert.deepEqual([...uses].map((line) => line[1]), ["carry", "my_and", "full_adder"]);
+  assert.match(await file(), /:a +sum:[^]*:b +carry:[^]*:c +:/);
 });
 
 test("a turned chip can be wired, and four turns give the same board", async (context) => {
