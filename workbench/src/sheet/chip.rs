@@ -26,6 +26,13 @@ pub(super) struct Pin {
     pub wall: Point,
 }
 
+impl Pin {
+    /// That of its name.
+    pub fn row(&self) -> i64 {
+        self.wall.step(self.side.opposite()).y
+    }
+}
+
 impl Chip {
     /// The least box for these captions, of which the first is its name, and for the pins of each
     /// side, clockwise from the north. No two pins are neighbours, so that their wires do not touch.

@@ -182,9 +182,13 @@ impl Layout {
         }
         let [west, east] = [Side::West, Side::East]
             .map(|side| widest(pins.iter().filter(|pin| pin.side == side).map(|pin| &pin.name)));
+        // Where too few rows are free, a caption stands between two pins.
+        let free = (area.top + 1..area.bottom).filter(|&y| pins.iter().all(|pin| pin.row() != y));
+        let beside = if free.count() < captions.len() { west.max(east) } else { 0 };
+        let inner = (west + east + 1).max(widest(&captions) + 2 * (beside + 1));
         for y in area.top..=area.bottom {
             let is_inner = area.top < y && y < area.bottom;
-            let right = if is_inner { (west + 1).max(widest(&captions) + 2 - east) } else { west };
+            let right = if is_inner { inner - east } else { west };
             let joins_east = joins(Point::new(y, old.top)).has(Side::North);
             self.nodes.push(Node { at: Point::new(area.left, y), right, ..Node::default() });
             self.nodes.push(Node {
@@ -211,7 +215,7 @@ impl Layout {
             needed.extend((*is_word || item.is_some() && *item != through).then_some(at.y));
         }
         for (area, captions, pins) in &self.chips {
-            needed.extend(pins.iter().map(|pin| pin.wall.step(pin.side.opposite()).y));
+            needed.extend(pins.iter().map(Pin::row));
             needed.extend([area.top, area.bottom]);
             let needs_all = captions.len() > 1 || is_digit(&captions[0]);
             needed.extend((area.top..area.bottom).filter(|_| needs_all));
@@ -282,10 +286,10 @@ impl Layout {
             let width = columns[area.right as usize] + 1 - corner.x;
             let area = Area::sized(Point::default(), width, area.height());
             pins.iter_mut().for_each(|pin| pin.wall = moved(pin.wall) - corner);
-            let is_free =
-                |y: &i64| pins.iter().all(|pin| pin.wall.step(pin.side.opposite()).y != *y);
+            let in_row = |y: i64| pins.iter().filter(move |pin| pin.row() == y);
             let rows =
-                (1..area.bottom).filter(is_free).sorted_by_key(|y| y.abs_diff(area.bottom / 2));
+                (1..area.bottom).filter(|&y| in_row(y).all(|it| Sides::HORIZONTAL.has(it.side)));
+            let rows = rows.sorted_by_key(|&y| (in_row(y).count(), y.abs_diff(area.bottom / 2)));
             if rows.len() < captions.len() {
                 return Err(
                     "A chip has no room for its name that way. Rotate it by itself.".to_owned()

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
-use relayc_compiler::board::Position;
+use relayc_compiler::board::{Glyph, Position, Side};
 
 use super::turns::{BOARDS, circuit};
 use super::{Desk, EVERYTHING};
@@ -138,15 +138,25 @@ fn what_is_saved_loads_the_same_and_each_gesture_is_one_undo() {
         past.iter().for_each(|_| drop(desk.travel(true)));
         assert_eq!(desk.text(), last);
 
-        // Copied to another board and mirrored, it is still the circuit that was saved.
+        // Copied to another board and turned, it is still the circuit that was saved.
         desk.select(EVERYTHING);
         let mut other = Desk::new("");
         other.hold(&desk.editor.excerpt().unwrap().text().0).unwrap();
-        other.edit(Edit::Turn { turn: Turn::Mirror });
+        // A coil at a switch is an error, which a quarter turn may mend by putting wire between.
+        let is_switch = |at| matches!(desk.sheet.parts.glyph(at), Some(Glyph::Switch { .. }));
+        let mut switches = desk.sheet.parts.iter().map(|part| part.at).filter(|&at| is_switch(at));
+        let has_pair = switches.any(|at| Side::ALL.iter().any(|&side| is_switch(at.step(side))));
+        let turns = &[Turn::Rotate, Turn::Mirror][usize::from(has_pair)..];
+        for _ in 0..3 {
+            other.edit(Edit::Turn { turn: *turns.choose(random).unwrap() });
+        }
         let pasted = other.edit(Edit::Drop { at: Point::new(50, 50) });
         let unused =
             desk.sheet.statements.clocks().count() - other.sheet.statements.clocks().count();
-        assert!(unused > 0 || circuit(&pasted) == circuit(&last), "seed {seed}:\n{last}\n{pasted}");
+        assert!(
+            unused > 0 || circuit(&pasted).1 == circuit(&last).1,
+            "seed {seed}:\n{last}\n{pasted}"
+        );
     }
     assert!(seen.values().all(|&count| count > 100), "{seen:?}");
 }
