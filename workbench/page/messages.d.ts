@@ -128,7 +128,11 @@ centre: Point, hold: Hold, figures: Array<Figure>,
 /**
  * Its parts that have no room where it is.
  */
-blocked: Array<Area>, };
+blocked: Array<Area>,
+/**
+ * Where they are on the board until it lands again.
+ */
+home: Array<Area>, };
 
 export type Setting = { title: string, lesson: Lesson | null, levels: Array<LevelEntry>, parts: Array<Part>, chips: Array<string>, saves_itself: boolean, };
 

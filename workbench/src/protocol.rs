@@ -226,6 +226,8 @@ messages! {
         pub figures: Vec<Figure>,
         /// Its parts that have no room where it is.
         pub blocked: Vec<Area>,
+        /// Where they are on the board until it lands again.
+        pub home: Vec<Area>,
     }
 
     /// Whether a selection is on the board, above it for lack of room, or following the cursor.

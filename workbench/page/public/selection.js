@@ -11,13 +11,13 @@ const ARMS = [[0, -0.5], [0.5, 0], [0, 0.5], [-0.5, 0]];
 const TEXT_SCALE = 32;
 
 /** @param {Pen} pen @param {Selection} selection @param {Point} shift */
-export function paintSelection(pen, { hold, figures, blocked }, shift) {
+export function paintSelection(pen, { hold, figures, blocked, home }, shift) {
   const isStill = same(shift, [0, 0]);
-  const cover = boxes(figures.map(({ area }) => area));
-  if (hold === "landed" && isStill) return fill(pen, COLOUR.wanted + "30", cover);
+  if (hold === "landed" && isStill) return fill(pen, COLOUR.wanted + "30", boxes(home));
+  fill(pen, COLOUR.ground + "d0", boxes(home));
   pen.save();
   pen.translate(...shift);
-  fill(pen, COLOUR.ground + "b0", cover);
+  fill(pen, COLOUR.ground + "b0", boxes(figures.map(({ area }) => area)));
   if (isStill) fill(pen, COLOUR.wrong + "90", boxes(blocked));
   for (const figure of figures) sketch(pen, figure);
   pen.restore();

@@ -36,6 +36,8 @@ pub(super) struct Selection {
     hold: Hold,
     /// Its parts that have no room.
     blocked: Vec<Area>,
+    /// Where its parts are on the sheet.
+    home: Vec<Area>,
     shown: OnceCell<Rc<protocol::Selection>>,
 }
 
@@ -43,16 +45,19 @@ impl Editor {
     /// Every part that has a cell in `frame` and is not locked.
     pub fn select(&mut self, sheet: &Sheet, rules: Rules, frame: Area) {
         self.let_go();
-        let touched = sheet.parts.touching(frame).filter(|part| !rules.locks(part.area()));
-        let (parts, mut rest): (Parts, _) = (touched.cloned().collect(), sheet.clone());
+        let mut rest = sheet.clone();
+        let taken = rest.parts.take(frame).into_iter();
+        let (locked, free): (Vec<_>, Vec<_>) = taken.partition(|part| rules.locks(part.area()));
+        locked.into_iter().for_each(|part| rest.parts.insert(part));
+        let parts = Parts::from_iter(free);
         let Some(bounds) = parts.bounds() else { return };
-        parts.iter().for_each(|part| drop(rest.parts.take(part.area())));
+        let home = areas(&parts, Point::default());
         let new = Piece::new(sheet.excerpt(parts));
         let is_same =
             |it: &mut Piece| it.parts == new.parts && it.first.statements == new.first.statements;
         let piece = self.last_piece.take_if(is_same).unwrap_or(new);
         let selection = Selection::new(piece, rest, bounds, Hold::Landed);
-        self.selection = Some(Selection { frame: frame.with(bounds), ..selection });
+        self.selection = Some(Selection { frame: frame.with(bounds), home, ..selection });
     }
 
     /// Takes up parts from elsewhere, until a move puts them down.
@@ -148,6 +153,7 @@ impl Selection {
             frame,
             hold,
             blocked: Vec::new(),
+            home: Vec::new(),
             shown: OnceCell::new(),
         }
     }
@@ -162,7 +168,14 @@ impl Selection {
             add_figures(&self.piece.parts, self.area().corner(), &mut figures);
             let Self { frame, centre, hold, .. } = *self;
             let blocked = self.blocked.iter().copied().take(MOST_FIGURES).collect();
-            Rc::new(protocol::Selection { frame, centre, hold, figures, blocked })
+            Rc::new(protocol::Selection {
+                frame,
+                centre,
+                hold,
+                figures,
+                blocked,
+                home: self.home.clone(),
+            })
         };
         self.shown.get_or_init(describe).clone()
     }
@@ -198,7 +211,7 @@ impl Selection {
         }
         check_size(&self.rest, &sheet)?;
         check_outlines(&self.piece.parts, &sheet)?;
-        self.hold = Hold::Landed;
+        (self.hold, self.home) = (Hold::Landed, areas(&self.piece.parts, corner));
         Ok(sheet)
     }
 }
@@ -234,6 +247,10 @@ fn kind(item: &Item) -> Option<Part> {
         (Item::Chip(_), _) => Some(Part::Chip),
         (_, glyph) => Part::of(glyph?),
     }
+}
+
+fn areas(parts: &Parts, corner: Point) -> Vec<Area> {
+    parts.iter().take(MOST_FIGURES).map(|part| part.area().shifted(corner)).collect()
 }
 
 fn add_figures(parts: &Parts, corner: Point, figures: &mut Vec<Figure>) {

@@ -64,7 +64,8 @@ impl Parts {
     /// Removes those that have a cell in `area`.
     pub fn take(&mut self, area: Area) -> Vec<Placed> {
         let taken: Vec<_> = self.touching(area).cloned().collect();
-        for area in taken.iter().map(Placed::area) {
+        // From the end, so that little of a row has to move up.
+        for area in taken.iter().rev().map(Placed::area) {
             for y in area.top..=area.bottom {
                 let row = Arc::make_mut(self.rows.entry(y).or_default());
                 row.remove(row.partition_point(|other| other.at.x < area.left));
