@@ -27,6 +27,7 @@ mod samples;
 mod sheets;
 mod streams;
 mod timing;
+mod why;
 mod workbench;
 
 use std::fs;

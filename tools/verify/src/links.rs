@@ -2,7 +2,7 @@
 
 use relayc_runtime::lists::Lists;
 use relayc_runtime::rails::Link;
-use relayc_runtime::{Circuit, Contact, Netlist, Place, Segment};
+use relayc_runtime::{Circuit, Contact, Instance, Netlist, Place, Segment};
 
 /// An index into the flat circuit's contacts, diodes or loads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,20 +24,21 @@ impl From<Link> for Part {
 }
 
 impl Part {
-    pub fn place(self, netlist: &Netlist) -> Place {
+    /// The chip that it stands in, and its index there.
+    pub fn owner(self, netlist: &Netlist) -> (Instance<'_>, usize) {
         match self {
-            Self::Contact(contact) => {
-                let (owner, local) = netlist.top().owner_of_contact(contact as usize);
-                owner.chip.contacts[local].1
-            }
-            Self::Diode(diode) => {
-                let (owner, local) = netlist.top().owner_of_diode(diode as usize);
-                owner.chip.diodes[local].1
-            }
-            Self::Load(load) => {
-                let (owner, local) = netlist.top().owner_of_load(load as usize);
-                owner.chip.loads[local].1
-            }
+            Self::Contact(contact) => netlist.top().owner_of_contact(contact as usize),
+            Self::Diode(diode) => netlist.top().owner_of_diode(diode as usize),
+            Self::Load(load) => netlist.top().owner_of_load(load as usize),
+        }
+    }
+
+    pub fn place(self, netlist: &Netlist) -> Place {
+        let (Instance { chip, .. }, local) = self.owner(netlist);
+        match self {
+            Self::Contact(_) => chip.contacts[local].1,
+            Self::Diode(_) => chip.diodes[local].1,
+            Self::Load(_) => chip.loads[local].1,
         }
     }
 

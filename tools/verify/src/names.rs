@@ -6,7 +6,7 @@ use relayc_runtime::{Netlist, Segment};
 use rustc_hash::FxHashMap;
 
 use super::Part;
-use super::why::{Rail, Way};
+use super::why::{Hop, Rail, Way};
 
 /// The paths of some segments, which are cheapest to look up all at once.
 pub struct Names<'a> {
@@ -52,6 +52,11 @@ impl<'a> Names<'a> {
         }
     }
 
+    /// Its link, as the way meets it: a diode that blocks is `<-`.
+    pub fn hop(&self, hop: &Hop) -> String {
+        if hop.is_blocking_diode() { "<-".to_owned() } else { self.link(hop.part) }
+    }
+
     /// The one that a contact is on, whatever else its coil's segment is called.
     fn declared_relay(&self, part: Part) -> Option<String> {
         let Part::Contact(index) = part else { return None };
@@ -67,7 +72,7 @@ impl<'a> Names<'a> {
         let mut words = Vec::from_iter(is_shown.then(|| self.name(way.source).into_owned()));
         for (index, hop) in way.hops.iter().enumerate() {
             if index < ENDS || index + ENDS >= way.hops.len() {
-                words.push(self.link(hop.part));
+                words.push(self.hop(hop));
                 words.extend(self.path(hop.to).map(str::to_owned));
             } else if index == ENDS {
                 words.push(format!("… {} more …", way.hops.len() - 2 * ENDS));

@@ -107,9 +107,9 @@ fn explain<E: Stepping>(
     let last = simulation.length(&mut pace)?.0 - 1;
     let inputs =
         Vec::from_iter(simulation.inputs.iter().map(|it| (it.tick, it.segment, it.source)));
-    let settable = Vec::from_iter(netlist.inputs().into_iter().chain(inputs.iter().map(|it| it.1)));
+    let settable = Vec::from_iter(inputs.iter().map(|it| it.1));
     let mut history = History::new(netlist.circuit(), origin, inputs, &mut pace);
-    Ok(why::explain(&mut history, &Tracer::new(netlist.circuit(), &settable), targets, last, back)?)
+    Ok(why::explain(&mut history, &Tracer::of(netlist, &settable), targets, last, back)?)
 }
 
 /// The machine as built, with the presets of a simulation.

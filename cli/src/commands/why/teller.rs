@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 use itertools::Itertools;
+use relayc_compiler::board::is_board;
 use relayc_compiler::{Sources, plural};
-use relayc_runtime::{Netlist, Segment};
+use relayc_runtime::{Netlist, Place, Segment};
 use relayc_verify::why::{Account, Answer, End, Feed, Hop, Loop, Position, Rail, Way};
 use relayc_verify::{Names, Part};
 use serde_json::{Value, json};
@@ -32,8 +33,9 @@ impl Teller<'_> {
         let time = self.time(*step);
         let verdict = match feed {
             Feed::Powered(_) => format!("is powered in {time}:"),
-            Feed::Unpowered { nearest, .. } if nearest.is_empty() => {
-                format!("is not powered in {time}, and no source can ever reach it.")
+            Feed::Unpowered { nearest, blocked, .. } if nearest.is_empty() => {
+                let end = if blocked.is_empty() { '.' } else { ':' };
+                format!("is not powered in {time}, and no source can ever reach it{end}")
             }
             Feed::Unpowered { .. } => format!("is not powered in {time}. Nearest to feeding it:"),
             Feed::Placed(_) => {
@@ -60,8 +62,8 @@ impl Teller<'_> {
 
     fn feed_lines(&self, feed: &Feed, answer: &Answer) -> Vec<String> {
         let indented = |lines: Vec<String>| lines.into_iter().map(|line| format!("  {line}"));
-        let mut lines =
-            Vec::from_iter(feed.ways().iter().flat_map(|way| self.way_lines(way, answer)));
+        let ways = feed.ways().iter().chain(feed.blocked());
+        let mut lines = Vec::from_iter(ways.flat_map(|way| self.way_lines(way, answer)));
         if let Feed::Unpowered { has_more, opposed, .. } = feed {
             lines.extend(has_more.then(|| "and further ways like these".to_owned()));
             for way in opposed {
@@ -119,6 +121,9 @@ impl Teller<'_> {
             };
             lines.push(format!("  `{}` {state}", self.names.name(way.source)));
         }
+        for (chip, place) in way.hops.iter().flat_map(|hop| self.drawn_chips(hop)).unique() {
+            lines.push(format!("  it goes through the chip `{chip}`{}", self.in_brackets(place)));
+        }
         let hops: Vec<_> = way.deciding().collect();
         for (index, hop) in hops.iter().enumerate() {
             if index < MOST_HOPS / 2 || index + MOST_HOPS / 2 >= hops.len() {
@@ -130,14 +135,30 @@ impl Teller<'_> {
         lines
     }
 
+    /// The chips around a part that are drawn on boards, the outermost first.
+    fn drawn_chips(&self, hop: &Hop) -> Vec<(String, Place)> {
+        let (owner, _) = hop.part.owner(self.netlist);
+        let chips = owner.ancestors().filter_map(|chip| {
+            let place = chip.parent.as_ref()?.1.place;
+            let file = self.sources.get(place.file)?.name;
+            is_board(file.as_str().as_ref()).then(|| (chip.path(), place))
+        });
+        chips.collect_vec().into_iter().rev().collect()
+    }
+
+    fn in_brackets(&self, place: Place) -> String {
+        self.sources.location(place).map(|it| format!(" ({it})")).unwrap_or_default()
+    }
+
     fn hop_line(&self, hop: &Hop, answer: &Answer) -> String {
-        let link = self.names.link(hop.part);
-        let place = self.location(hop).map(|it| format!(" ({it})")).unwrap_or_default();
+        let link = self.names.hop(hop);
+        let place = self.in_brackets(hop.part.place(self.netlist));
         let Some(contact) = hop.part.contact(self.netlist.circuit()) else {
             let what = match hop.part {
                 Part::Load(_) if hop.conducts => "a resistor",
                 Part::Load(_) => "a resistor, and too weak",
-                _ => "a diode",
+                _ if hop.conducts => "a diode",
+                _ => "a diode that blocks: it points the other way",
             };
             return format!("  {link} is {what}{place}");
         };
@@ -214,8 +235,11 @@ impl Teller<'_> {
                 "coil": contact.map(|contact| self.names.name(contact.coil)),
                 "conducts": hop.conducts,
                 "to": self.names.name(hop.to),
-                "at": self.location(hop),
+                "at": self.sources.location(hop.part.place(self.netlist)),
             });
+            if let Some((chip, _)) = self.drawn_chips(hop).pop() {
+                object["chip"] = chip.into();
+            }
             let position = contact.zip(answer.positions.get(&hop.part));
             if let Some(story) = position.and_then(|(contact, &it)| self.story(contact.coil, it)) {
                 object["relay"] = story.into();
@@ -237,6 +261,9 @@ impl Teller<'_> {
             object
         };
         let mut object = json!({"ways": Value::from_iter(feed.ways().iter().map(way))});
+        if !feed.blocked().is_empty() {
+            object["blocked"] = feed.blocked().iter().map(way).collect();
+        }
         match feed {
             Feed::Unpowered { opposed, .. } if !opposed.is_empty() => {
                 object["opposed"] = opposed.iter().map(way).collect();
@@ -267,10 +294,6 @@ impl Teller<'_> {
             object["step"] = (step % self.steps).into();
         }
         object
-    }
-
-    fn location(&self, hop: &Hop) -> Option<String> {
-        self.sources.location(hop.part.place(self.netlist))
     }
 }
 

@@ -4,6 +4,8 @@
 
 mod history;
 mod relays;
+mod search;
+mod tracer;
 mod ways;
 
 use indexmap::IndexMap;
@@ -14,7 +16,8 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use crate::Part;
 pub use history::{History, Stepping, Stretch};
 pub use relays::{Account, Position};
-pub use ways::{End, Feed, Hop, Moment, Rail, Tracer, Way};
+pub use tracer::Tracer;
+pub use ways::{End, Feed, Hop, Moment, Rail, Way};
 
 /// Nobody reads more, and a computer's history has millions.
 pub const MOST_ANSWERS: usize = 500;

@@ -244,7 +244,8 @@ fn why_finds_real_ways_to_just_what_is_on() {
             assert_eq!(feed.is_powered(), engine.powered(segment), "{source}{feed:?}");
             for way in feed.all_ways() {
                 let end = way.hops.iter().fold(way.source, |from, hop| {
-                    assert_eq!(hop.part.downstream_of(circuit, from), Some(hop.to), "{source}");
+                    let passed = (!hop.is_blocking_diode()).then_some(hop.to);
+                    assert_eq!(hop.part.downstream_of(circuit, from), passed, "{source}");
                     if let (Part::Contact(index), Some(it)) = (hop.part, hop.part.contact(circuit))
                     {
                         assert!(

@@ -15,4 +15,5 @@ mod safety;
 mod sequential;
 mod steps;
 mod temporal;
+mod ways;
 mod why;
