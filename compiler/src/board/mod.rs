@@ -96,6 +96,18 @@ impl Board {
         (place.file == self.file).then(|| self.grid.position(place.start))
     }
 
+    /// The number that its places bear.
+    pub fn file(&self) -> u32 {
+        self.file
+    }
+
+    /// The index of the outline that a cell lies on or in.
+    pub fn outline_at(&self, position: Position) -> Option<usize> {
+        let is_chip = |glyph: Glyph| glyph.is_outline() || glyph == Glyph::Inside;
+        let holds = |it: &Outline| it.bounds.with(position) == it.bounds;
+        is_chip(self.grid.glyph(position)).then(|| self.outlines.iter().position(holds))?
+    }
+
     /// The word that covers a cell.
     pub fn word_at(&self, position: Position) -> Option<&Word> {
         self.word_index(position).map(|index| &self.words[index])
@@ -132,6 +144,11 @@ impl Faults {
 
     pub fn iter(&self) -> impl Iterator<Item = &Fault> {
         self.errors.iter().chain(&self.warnings)
+    }
+
+    /// Whether there may be more than were made.
+    pub fn is_cut_short(&self) -> bool {
+        self.errors.len().max(self.warnings.len()) == Self::MOST
     }
 
     fn error(&mut self, fault: impl FnOnce() -> Fault) {

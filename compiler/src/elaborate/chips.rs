@@ -72,6 +72,16 @@ impl Chips {
 
     /// Builds the chip that `name` means in `file`.
     pub fn named(&mut self, file: &mut FileScope, name: &ChipName) -> Result<Arc<Chip>, Reported> {
+        let chip = self.named_alone(file, name)?;
+        if file.module().sound { Ok(chip) } else { Err(Reported) }
+    }
+
+    /// The same, whatever is wrong with the other files that `file` uses.
+    pub fn named_alone(
+        &mut self,
+        file: &mut FileScope,
+        name: &ChipName,
+    ) -> Result<Arc<Chip>, Reported> {
         if self.trail.is_empty() {
             file.session.budget.renew();
         }
@@ -82,7 +92,11 @@ impl Chips {
             self.build(file, definition, arguments, name, String::new)
         });
         let built = file.session.reported(built)?;
-        if built.sound && file.module().sound { Ok(built.chip.clone()) } else { Err(Reported) }
+        let is_home_sound = match file.module().definition(name.name.name) {
+            Some(Definition::Chip(id)) => file.modules[id.module].sound,
+            _ => true,
+        };
+        if built.sound && is_home_sound { Ok(built.chip.clone()) } else { Err(Reported) }
     }
 
     /// Reports unknown names and unused wires, if this item of `file` is a chip and this is the first time.

@@ -57,7 +57,7 @@ fn named_chip(assembly: &mut Assembly, outline: &Outline) -> Option<(Name, Place
     };
     let name =
         syntax::parse_chip_name_at(&board.text, word.place, &mut scope.session.diagnostics).ok()?;
-    Some((name.name.name, word.place, chips.named(scope, &name).ok()?))
+    Some((name.name.name, word.place, chips.named_alone(scope, &name).ok()?))
 }
 
 fn connect(assembly: &mut Assembly, outline: &Outline, (chip, place): (&Chip, Place), offset: u32) {
