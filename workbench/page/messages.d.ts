@@ -62,6 +62,8 @@ older_chips: Array<string>, };
 
 export type LevelEntry = { title: string, best: Score | null, has_draft: boolean, };
 
+export type Mark = { area: Area, error: boolean, };
+
 /**
  * Of a draft that an earlier start has left.
  */
@@ -103,7 +105,7 @@ export type Problem = { at: Point | null, message: string, help: string | null, 
  */
 export type Reply = { "type": "overview", overview: Overview, } | { "type": "notice", text: string, } | { "type": "conflict", text: string, } | { "type": "copied", text: string, };
 
-export type Request = { "type": "view", chunks: Area, } | { "type": "overview" } | { "type": "edit", edit: Edit, continues: boolean, } | { "type": "undo" } | { "type": "redo" } | { "type": "run", running: boolean, } | { "type": "speed", speed: number, } | { "type": "step" } | { "type": "back" } | { "type": "rewind" } | { "type": "toggle", port: string, bit: number, } | { "type": "pick", at: Point | null, } | { "type": "select", frame: Area | null, } | { "type": "copy" } | { "type": "paste", text: string, } | { "type": "take_chip", name: string, } | { "type": "save_chip", name: string, } | { "type": "save" } | { "type": "save_copy" } | { "type": "reload" } | { "type": "answer_draft", answer: DraftAnswer, } | { "type": "gesture", is_under_way: boolean, } | { "type": "renew_chips" } | { "type": "open_level", number: number, } | { "type": "open_solution", fingerprint: string, };
+export type Request = { "type": "view", chunks: Area, } | { "type": "overview" } | { "type": "edit", edit: Edit, continues: boolean, } | { "type": "undo" } | { "type": "redo" } | { "type": "run", running: boolean, } | { "type": "speed", speed: number, } | { "type": "step" } | { "type": "back" } | { "type": "rewind" } | { "type": "toggle", port: string, bit: number, } | { "type": "click_label", at: Point, } | { "type": "pick", at: Point | null, } | { "type": "select", frame: Area | null, } | { "type": "copy" } | { "type": "paste", text: string, } | { "type": "take_chip", name: string, } | { "type": "save_chip", name: string, } | { "type": "save" } | { "type": "save_copy" } | { "type": "reload" } | { "type": "answer_draft", answer: DraftAnswer, } | { "type": "gesture", is_under_way: boolean, } | { "type": "renew_chips" } | { "type": "open_level", number: number, } | { "type": "open_solution", fingerprint: string, };
 
 export type Role = "label" | "note" | "chip";
 
@@ -151,10 +153,14 @@ opened: number, saved: boolean, can_undo: boolean, can_redo: boolean, selection:
 /**
  * Each name with its timing.
  */
-clocks: Array<[string, string]>, relays: number, problems: Array<Problem>, };
+clocks: Array<[string, string]>, relays: number, problems: Array<Problem>,
+/**
+ * Of the unlisted problems too.
+ */
+marks: Array<Mark>, unlisted: Unlisted | null, };
 
 /**
- * The path of power to a cell, or the nearest thing to one.
+ * The path of power to a cell, or each way by which it could come.
  */
 export type Trace = { from: Point, powered: boolean,
 /**
@@ -162,11 +168,24 @@ export type Trace = { from: Point, powered: boolean,
  */
 runs: Array<Array<Point>>,
 /**
- * The switches that are open.
+ * Open switches, diodes that block, labels that are off, and chips that hold any such.
  */
-gaps: Array<Point>, };
+gaps: Array<Area>,
+/**
+ * Those that a way goes through.
+ */
+chips: Array<Area>, caption: string, };
 
 export type Turn = "rotate" | "mirror";
+
+/**
+ * The problems for which the list has no room.
+ */
+export type Unlisted = { count: number,
+/**
+ * If not, there are more than that.
+ */
+is_exact: boolean, };
 
 /**
  * All that a page is ever sent. Each optional part is left out while it stays the same.

@@ -5,18 +5,18 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use itertools::Itertools;
-use relayc_compiler::Severity;
-use relayc_compiler::board::{Bounds, Drawing, Position, Side, Word};
-use relayc_runtime::{EngineKind, Name, Netlist, Segment, Wire};
+use relayc_compiler::board::{Bounds, Drawing, Position, Side, Word, WordKind};
+use relayc_runtime::{Name, Netlist, Segment};
 use relayc_verify::why::Tracer;
 
-use crate::Outcome;
 use crate::board_file::BoardFile;
+use crate::carry::{Keys, Past};
 use crate::geometry::{Area, Point};
 use crate::live::Live;
-use crate::protocol::{Problem, Shape};
+use crate::problems::Problems;
+use crate::protocol::Shape;
 use crate::sheet::{Origin, Sheet};
+use crate::{Outcome, WallClock};
 
 pub struct Circuit {
     pub text: Arc<str>,
@@ -24,14 +24,13 @@ pub struct Circuit {
     pub bounds: Option<Area>,
     pub drawing: Drawing,
     pub live: Live,
-    pub problems: Vec<Problem>,
+    pub problems: Problems,
     /// Those of the chunks that have been in view.
     pub shapes: HashMap<Point, Rc<Shape>>,
     pub tracer: OnceCell<Tracer>,
+    keys: Keys,
+    past: Past,
 }
-
-/// A coil, by the switch or the chip that it belongs to and its number there.
-type CoilKey = (Point, u32);
 
 impl Circuit {
     /// A part with an error is left out. The rest goes on from where it was in `before`.
@@ -43,40 +42,36 @@ impl Circuit {
         let faults = || compiler.session.diagnostics.iter();
         let drawing =
             drawing.map_err(|_| faults().last().map_or(String::new(), |it| it.message.clone()))?;
-        let problems = faults().map(|fault| Problem {
-            at: fault.place().and_then(|place| Some(origin.point(drawing.board.position(place)?))),
-            message: fault.message.clone(),
-            help: fault.help.clone(),
-            error: fault.severity == Severity::Error,
-        });
-        let problems = problems.sorted_by_key(|problem| !problem.error).collect();
+        let problems = Problems::find(&drawing, &compiler.session, file, origin);
 
         let netlist = Netlist::flatten(drawing.chip.clone(), compiler.session.sources.names());
-        let mut engine = EngineKind::Fast.start(netlist.circuit(), &netlist.inputs());
-        if let Some(before) = before {
-            let old = coils(&before.drawing, &before.live.netlist, before.origin);
-            let held: HashMap<_, _> =
-                old.map(|(key, coil)| (key, before.live.is_pulled_in(coil))).collect();
-            let new = coils(&drawing, &netlist, origin);
-            let kept = new.filter_map(|(key, coil)| Some((*held.get(&key)?, coil)));
-            // Where two coils have become one, it is on if either was.
-            kept.sorted_by_key(|it| it.0).for_each(|(is_on, coil)| engine.preset(coil, is_on));
-            engine.jump(before.live.tick());
+        let keys = Keys::new(&drawing, &netlist, origin);
+        let state = before.map(|it| it.keys.state(&it.live)).unwrap_or_default();
+        let (live, bounds) = (keys.resume(&state, netlist.into(), file.host), sheet.bounds());
+        let (shapes, tracer, past) = Default::default();
+        Ok(Self { text, origin, bounds, drawing, live, problems, shapes, tracer, keys, past })
+    }
+
+    /// Takes up an edit, and keeps the ticks before it.
+    pub fn recompile(&mut self, sheet: &Sheet, file: &BoardFile) -> Outcome {
+        let edited = Self::compile(sheet, file, Some(self))?;
+        let Self { keys, live, past, .. } = std::mem::replace(self, edited);
+        self.past = past;
+        self.past.keep(keys, live);
+        Ok(())
+    }
+
+    pub fn can_step_back(&self) -> bool {
+        self.live.can_go_back() || self.past.leads_to(self.live.tick())
+    }
+
+    /// A tick from before an edit is shown with the relays and labels as they were then.
+    pub fn step_back(&mut self, clock: &'static dyn WallClock) {
+        if self.live.can_go_back() {
+            self.live.go_back_to(self.live.tick() - 1);
+        } else if let Some(state) = self.past.take_before(self.live.tick()) {
+            self.live = self.keys.resume(&state, self.live.netlist.clone(), clock);
         }
-        let (live, bounds) = (Live::new(netlist.into(), engine, file.host), sheet.bounds());
-        let (shapes, tracer) = Default::default();
-        let mut circuit = Self { text, origin, bounds, drawing, live, problems, shapes, tracer };
-        if let Some(before) = before {
-            for (name, segments) in before.ports() {
-                for (old, new) in segments.into_iter().zip(circuit.port(&name)) {
-                    if before.live.is_set(old) {
-                        circuit.live.set(new, true);
-                    }
-                }
-            }
-        }
-        circuit.live.step();
-        Ok(circuit)
     }
 
     pub fn ports(&self) -> Vec<(Name, Vec<Segment>)> {
@@ -90,6 +85,15 @@ impl Circuit {
         port.map_or(Vec::new(), |port| self.live.netlist.segments(&port.wires))
     }
 
+    /// The port and bit of the label at `at`, unless that is a clock or the supply.
+    pub fn port_at(&self, at: Point) -> Option<(String, u32)> {
+        let label = self.word_at(at).filter(|word| word.kind == WordKind::Label)?;
+        let name = self.drawing.board.text(label.place).split('[').next()?;
+        self.drawing.chip.signal(name.into()).filter(|it| it.kind.is_port())?;
+        let segment = self.segment(label.position, Side::East)?;
+        Some((name.to_owned(), self.port(name).iter().position(|&it| it == segment)? as u32))
+    }
+
     pub fn segment(&self, at: Position, side: Side) -> Option<Segment> {
         self.drawing.wire(at, side).map(|wire| self.live.netlist.segment(wire))
     }
@@ -98,26 +102,11 @@ impl Circuit {
         self.drawing.board.word_at(self.origin.position(at)?)
     }
 
+    pub fn word_area(&self, word: &Word) -> Area {
+        self.area(Bounds { first: word.position, last: word.last() })
+    }
+
     pub fn area(&self, Bounds { first, last }: Bounds) -> Area {
         Area::at(self.origin.point(first)).with(Area::at(self.origin.point(last)))
     }
-}
-
-fn coils<'a>(
-    drawing: &'a Drawing,
-    netlist: &'a Netlist,
-    origin: Origin,
-) -> impl Iterator<Item = (CoilKey, Segment)> {
-    let own = drawing.chip.contacts.iter().filter_map(move |(contact, place)| {
-        Some(((origin.point(drawing.board.position(*place)?), 0), contact.coil))
-    });
-    let outlines = drawing.board.outlines.iter().zip(&drawing.children);
-    let chips = outlines.filter_map(|(outline, child)| Some((outline, (*child)?)));
-    let inner = chips.flat_map(move |(outline, child)| {
-        let (corner, child) = (origin.point(outline.bounds.first), &drawing.chip.children[child]);
-        let wires = 1..child.chip.size.wires;
-        wires.map(move |wire| ((corner, wire), Wire(wire).shifted(child.offset.wires)))
-    });
-    let segments = own.chain(inner).map(|(key, wire)| (key, netlist.segment(wire)));
-    segments.filter(|(_, segment)| netlist.circuit().coils.binary_search(segment).is_ok())
 }

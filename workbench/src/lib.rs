@@ -14,6 +14,11 @@ mod board_file;
 mod drafts;
 mod sheet;
 
+mod advice;
+mod caption;
+mod carry;
+mod problems;
+
 mod circuit;
 mod digits;
 mod edits;

@@ -33,6 +33,7 @@ messages! {
         Back,
         Rewind,
         Toggle { port: String, bit: u32 },
+        ClickLabel { at: Point },
         Pick { at: Option<Point> },
         Select { frame: Option<Area> },
         Copy,
@@ -209,6 +210,21 @@ messages! {
         pub clocks: Vec<(String, String)>,
         pub relays: usize,
         pub problems: Vec<Problem>,
+        /// Of the unlisted problems too.
+        pub marks: Vec<Mark>,
+        pub unlisted: Option<Unlisted>,
+    }
+
+    pub struct Mark {
+        pub area: Area,
+        pub error: bool,
+    }
+
+    /// The problems for which the list has no room.
+    pub struct Unlisted {
+        pub count: usize,
+        /// If not, there are more than that.
+        pub is_exact: bool,
     }
 
     pub struct Problem {
@@ -268,14 +284,17 @@ messages! {
         Solved { score: Score, is_new: bool },
     }
 
-    /// The path of power to a cell, or the nearest thing to one.
+    /// The path of power to a cell, or each way by which it could come.
     pub struct Trace {
         pub from: Point,
         pub powered: bool,
         /// From the source on. There are several where equal labels carry the power.
         pub runs: Vec<Vec<Point>>,
-        /// The switches that are open.
-        pub gaps: Vec<Point>,
+        /// Open switches, diodes that block, labels that are off, and chips that hold any such.
+        pub gaps: Vec<Area>,
+        /// Those that a way goes through.
+        pub chips: Vec<Area>,
+        pub caption: String,
     }
 
     /// All of a chunk that does not change from tick to tick.

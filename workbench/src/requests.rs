@@ -43,7 +43,7 @@ impl Session {
             }
             Request::Back => {
                 self.metronome.is_running = false;
-                self.circuit.live.go_back_to(self.circuit.live.tick().saturating_sub(1));
+                self.circuit.step_back(self.file.host);
             }
             Request::Rewind => {
                 self.circuit = Circuit::compile(&self.sheet, &self.file, None)?;
@@ -56,6 +56,10 @@ impl Session {
                     self.target.take_if(|target| matches!(target, Target::Table { .. }));
                 }
             }
+            Request::ClickLabel { at } => match self.circuit.port_at(at) {
+                Some((port, bit)) => return self.handle(Request::Toggle { port, bit }),
+                None => self.picked = Some(at),
+            },
             Request::Pick { at } => self.picked = at,
             Request::Select { frame } => self.select(frame),
             Request::Copy => {

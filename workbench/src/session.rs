@@ -122,7 +122,7 @@ impl Session {
 
     pub(crate) fn refresh(&mut self) -> Outcome {
         if std::mem::take(&mut self.is_stale) {
-            self.circuit = Circuit::compile(&self.sheet, &self.file, Some(&self.circuit))?;
+            self.circuit.recompile(&self.sheet, &self.file)?;
             self.pause_at_hazard();
         }
         Ok(())
@@ -190,7 +190,7 @@ impl Session {
     }
 
     pub(crate) fn status(&self) -> Status {
-        let problems = self.circuit.problems.iter().filter(|it| it.error || self.level.is_none());
+        let (problems, marks, unlisted) = self.circuit.problems.shown(&self.locked);
         let hazard = self.circuit.live.hazard.iter().map(|fault| Problem {
             at: None,
             message: hazard::in_one_line(fault),
@@ -206,14 +206,16 @@ impl Session {
             selection: self.editor.shown_selection(),
             clocks: self.sheet.statements.clocks().map(|it| (it.0.into(), it.1.into())).collect(),
             relays: self.circuit.live.netlist.circuit().contacts.len(),
-            problems: hazard.chain(problems.cloned()).collect(),
+            problems: hazard.chain(problems).collect(),
+            marks,
+            unlisted,
         }
     }
 
     pub(crate) fn clock(&self) -> Clock {
         let (live, running) = (&self.circuit.live, self.metronome.is_running);
         let speed = self.metronome.ticks_a_second as u32;
-        Clock { tick: live.tick(), running, speed, can_back: live.can_go_back() }
+        Clock { tick: live.tick(), running, speed, can_back: self.circuit.can_step_back() }
     }
 
     pub(crate) fn verdict(&self) -> Verdict {

@@ -216,9 +216,8 @@ export class Editor {
       return this.edit({ action: "place", at, part: "switch" }, true);
     }
     const cell = this.#stage.cellAt(at);
-    if (cell?.[2] === "lamp" || cell?.[2] === "label") {
-      return this.#server.send({ type: "pick", at });
-    }
+    if (cell?.[2] === "lamp") return this.#server.send({ type: "pick", at });
+    if (cell?.[2] === "label") return this.#server.send({ type: "click_label", at });
     // Two quick clicks on a switch or a crossing turn it, and turn it back.
     if (!cell || (cell[2] === "wire" && cell[3] !== ALL_SIDES)) this.#firstClick = { at, time };
     this.edit({ action: "click", at });

@@ -1,7 +1,7 @@
 // Ties the page together: updates from the server go to the screen, and buttons to the server.
 
 /** @import {Tool} from "./editor.js" */
-/** @import {Clock, Point, Reply, Setting, Status, Trace, Update} from "../messages.js" */
+/** @import {Clock, Reply, Setting, Status, Trace, Update} from "../messages.js" */
 import { chooseChip, chooseLevel, notify, show } from "./dialogs.js";
 import { DIGIT } from "./digit.js";
 import { box, button, element, plural, sentence } from "./dom.js";
@@ -10,11 +10,13 @@ import { showEnding, showOlderChips } from "./game.js";
 import { reportGestures, showKeeping } from "./keeping.js";
 import { listenToKeys } from "./keyboard.js";
 import { paintOverlay } from "./overlay.js";
-import { showLesson, showPorts, showProblems, showVerdict } from "./panel.js";
+import { showLesson, showPorts, showVerdict } from "./panel.js";
 import { listenToPointers } from "./pointer.js";
+import { showProblems } from "./problems.js";
 import { Connection } from "./protocol.js";
 import { isOffline, reconnect } from "./reconnect.js";
 import { Stage } from "./stage.js";
+import { showTrace } from "./trace.js";
 
 const ZOOM_STEP = 1.25;
 
@@ -35,7 +37,7 @@ function receive({ setting, status, keeping, clock, ports, verdict, trace, chunk
   if (verdict) showVerdict(verdict, latest.setting?.lesson?.chip ?? "");
   if (status) showStatus(status);
   if (keeping) showKeeping(keeping, server);
-  if (trace !== undefined) latest.trace = trace;
+  if (trace !== undefined) showTrace((latest.trace = trace));
   if (!server.isWaiting) editor.pending = [];
   if (!server.isWaiting && latest.status) editor.show(latest.status);
   stage.receive(chunks);
@@ -74,7 +76,7 @@ function showStatus(status) {
   box("relays").textContent = plural(status.relays, "relay");
   stage.setBounds(status.bounds);
   box("welcome").hidden = Boolean(status.bounds);
-  showProblems(status.problems, visit);
+  showProblems(status, camera, (cell) => editor.point(cell));
   if (!isAnother) return;
   editor.choose("wire");
   // The panel has changed, and on a phone the board's size with it.
@@ -107,12 +109,6 @@ let isFitting = false;
 function fit() {
   isFitting = false;
   camera.fit(latest.status?.bounds ?? { left: 0, top: 0, right: 23, bottom: 15 });
-}
-
-/** @param {Point} cell */
-function visit(cell) {
-  camera.centre(cell);
-  editor.point(cell);
 }
 
 /** @param {number} number */
@@ -167,7 +163,7 @@ editor.onChange = () => {
   stage.refresh();
 };
 stage.overlay = (/** @type {CanvasRenderingContext2D} */ pen) => {
-  return paintOverlay(pen, editor, latest.status?.problems ?? [], latest.trace ?? null);
+  return paintOverlay(pen, editor, latest.status?.marks ?? [], latest.trace ?? null);
 };
 stage.onPainted = () => (document.body.ariaBusy = String(server.isWaiting || isFitting));
 listenToPointers(box("overlay"), editor, stage);

@@ -1,6 +1,6 @@
-// The panel beside the board: the lesson, the verdict, the ports and the problems.
+// The panel beside the board: the lesson, the verdict and the ports.
 
-/** @import {Lesson, Point, Port, Problem, Verdict} from "../messages.js" */
+/** @import {Lesson, Port, Verdict} from "../messages.js" */
 import { scoreText } from "./dialogs.js";
 import { box, make, prose, sentence } from "./dom.js";
 
@@ -72,18 +72,4 @@ function portRow({ name, lit }, toggle) {
     row.append(make("output"));
   }
   return row;
-}
-
-/** @param {Problem[]} problems @param {(at: Point) => void} visit */
-export function showProblems(problems, visit) {
-  box("problems").hidden = !problems.length;
-  const rows = problems.map(({ at, message, help, error }) => {
-    return make(
-      "button",
-      { className: error ? "error" : "", disabled: !at, onclick: () => at && visit(at) },
-      make("span", {}, ...sentence(message)),
-      make("small", {}, ...sentence(help ?? "")),
-    );
-  });
-  box("problem-list").replaceChildren(...rows);
 }
