@@ -34,6 +34,8 @@ mod session;
 mod editing;
 mod game;
 mod keeping;
+mod playback;
+mod purposes;
 mod requests;
 mod viewers;
 

@@ -32,12 +32,14 @@ messages! {
         Step,
         Back,
         Rewind,
+        Replay,
         Toggle { port: String, bit: u32 },
         ClickLabel { at: Point },
         Pick { at: Option<Point> },
         Select { frame: Option<Area> },
         Copy,
         Paste { text: String },
+        Purposes,
         TakeChip { name: String },
         SaveChip { name: String },
         Save,
@@ -105,6 +107,7 @@ messages! {
     pub enum Reply {
         Overview { overview: Overview },
         Notice { text: String },
+        Purposes { purposes: Vec<Purpose> },
         Conflict { text: String },
         Copied { text: String },
     }
@@ -202,6 +205,7 @@ messages! {
         pub bounds: Option<Area>,
         /// How many boards were opened before this one, so that a new one is known.
         pub opened: u32,
+        pub playing: Option<Playing>,
         pub saved: bool,
         pub can_undo: bool,
         pub can_redo: bool,
@@ -267,6 +271,22 @@ messages! {
         pub running: bool,
         pub speed: u32,
         pub can_back: bool,
+    }
+
+    /// What a level's test is doing on the board, unless it simply goes round.
+    #[serde(rename_all = "snake_case")]
+    pub enum Playing {
+        LeadUp,
+        /// That of the verdict.
+        Case,
+        /// By a label that was set by hand.
+        Stopped,
+    }
+
+    /// What a chip does.
+    pub struct Purpose {
+        pub chip: String,
+        pub text: String,
     }
 
     pub struct Port {

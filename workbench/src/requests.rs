@@ -7,7 +7,7 @@ use relayc_syntax::is_identifier;
 use crate::Outcome;
 use crate::board_file::{BoardFile, CONFLICT};
 use crate::circuit::Circuit;
-use crate::levels::{Level, Target};
+use crate::levels::Level;
 use crate::protocol::{Edit, Reply, Request};
 use crate::session::Session;
 
@@ -47,13 +47,14 @@ impl Session {
             }
             Request::Rewind => {
                 self.circuit = Circuit::compile(&self.sheet, &self.file, None)?;
-                self.target = self.level.map(Target::new);
+                self.play_test_to(0);
                 self.pause_at_hazard();
             }
+            Request::Replay => self.replay_test(),
             Request::Toggle { port, bit } => {
                 if let Some(&segment) = self.circuit.port(&port).get(bit as usize) {
                     self.circuit.live.set(segment, !self.circuit.live.is_set(segment));
-                    self.target.take_if(|target| matches!(target, Target::Table { .. }));
+                    return Ok(self.stop_test());
                 }
             }
             Request::ClickLabel { at } => match self.circuit.port_at(at) {
@@ -66,6 +67,7 @@ impl Session {
                 return Ok(Some(Reply::Copied { text: self.editor.excerpt()?.text().0 }));
             }
             Request::Paste { text } => self.paste(&text)?,
+            Request::Purposes => return Ok(Some(Reply::Purposes { purposes: self.purposes() })),
             Request::TakeChip { name } => self.take_chip(&name)?,
             Request::SaveChip { name } => return self.save_chip(&name).map(Some),
             Request::Save => return Ok(self.save().err().map(Reply::from)),

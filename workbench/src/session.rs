@@ -13,7 +13,7 @@ use crate::circuit::Circuit;
 use crate::edits::Editor;
 use crate::geometry::Point;
 use crate::keeping::Keeper;
-use crate::levels::{Attempt, LEVELS, Level, Progress, Target};
+use crate::levels::{Attempt, Exam, LEVELS, Level, Progress, Target};
 use crate::live::Metronome;
 use crate::protocol::{Clock, Lesson, LevelEntry, Part, Problem, Setting, Status, Verdict};
 use crate::shapes::Wishes;
@@ -89,7 +89,7 @@ impl Session {
         let mut session = Self {
             saved_text: circuit.text.clone(),
             locked: HashSet::new(),
-            target: level.map(Target::new),
+            target: level.map(|level| Target::new(level.plan(), &Exam::default())),
             metronome: Metronome::new(8.0, host),
             verdict: Verdict::None,
             is_stale: false,
@@ -142,7 +142,8 @@ impl Session {
         let saved = if self.is_saved() { Ok(()) } else { self.save() };
         if let Some((progress, level)) = self.progress.as_mut().zip(self.level) {
             let (file, text) = (&self.file, &self.circuit.text);
-            self.verdict = match level.grade(file.host.files(), &file.path, text) {
+            let (grade, target) = level.judge(file.host.files(), &file.path, text);
+            self.verdict = match grade {
                 Err(reason) => Verdict::Failed { reason },
                 Ok(it) => {
                     let is_new = self.attempt.pass(progress, level, &it, text)?;
@@ -153,18 +154,16 @@ impl Session {
                 self.attempt.fail(level, text);
             }
             progress.note_draft(level, text);
+            self.show(target);
         }
         saved
     }
 
     pub(crate) fn step(&mut self) {
-        if let Some(target) = &mut self.target {
+        if let Some(target) = &self.target {
             target.drive(&mut self.circuit);
         }
         self.circuit.live.step();
-        if let Some(target) = &mut self.target {
-            target.observe(&mut self.circuit);
-        }
         self.pause_at_hazard();
     }
 
@@ -186,7 +185,7 @@ impl Session {
     }
 
     pub(crate) fn wishes(&self) -> Wishes {
-        self.target.as_ref().map_or_else(Wishes::new, |target| target.wishes(&self.circuit))
+        self.target.as_ref().map(|it| it.wishes(&self.circuit, &self.locked)).unwrap_or_default()
     }
 
     pub(crate) fn status(&self) -> Status {
@@ -201,6 +200,7 @@ impl Session {
             bounds: self.circuit.bounds,
             opened: self.opened,
             saved: self.is_saved(),
+            playing: self.target.as_ref().and_then(|it| it.playing(self.circuit.live.tick())),
             can_undo: self.editor.can_undo(),
             can_redo: self.editor.can_redo(),
             selection: self.editor.shown_selection(),

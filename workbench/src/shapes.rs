@@ -4,20 +4,31 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use itertools::Itertools;
-use relayc_compiler::board::{Glyph, Position, Side, Sides, WordKind};
-use relayc_runtime::Segment;
+use relayc_compiler::board::{self, Glyph, Position, Side, Sides, WordKind};
 
 use crate::circuit::Circuit;
 use crate::geometry::{Area, Point};
-use crate::protocol::{Cell, Kind, Port, Role, Shape, Word, light};
+use crate::protocol::{Cell, Digit, Kind, Port, Role, Shape, Word, light};
 
 /// The most ports that the side panel shows, and the most bits in one.
 const MOST_PORTS: usize = 64;
 const MOST_BITS: usize = 64;
 const QUOTES_AND_SPACE: [char; 5] = ['"', '“', '”', '„', ' '];
 
-/// For a lamp's segment: whether the level wants it lit, and whether being lit counts as wrong yet.
-pub type Wishes = HashMap<Segment, (bool, bool)>;
+/// What a level wants to see.
+#[derive(Default)]
+pub struct Wishes {
+    pub ports: HashMap<&'static str, u64>,
+    /// Whether it should be lit, for each cell of the starting board that belongs to one of those.
+    pub cells: HashMap<Position, bool>,
+    /// Whether being lit counts as wrong yet.
+    pub is_due: bool,
+}
+
+/// A note without its quotes or slashes.
+pub fn note_text(note: &str) -> &str {
+    note.trim_start_matches('/').trim_matches(QUOTES_AND_SPACE)
+}
 
 impl Circuit {
     pub fn shape(&mut self, chunk: Point, locked: &HashSet<Point>) -> Rc<Shape> {
@@ -32,7 +43,7 @@ impl Circuit {
                 let (role, text) = match word.kind {
                     WordKind::Label | WordKind::Untouched => (Role::Label, text),
                     WordKind::ChipName | WordKind::Port => (Role::Chip, text),
-                    _ => (Role::Note, text.trim_start_matches('/').trim_matches(QUOTES_AND_SPACE)),
+                    _ => (Role::Note, note_text(text)),
                 };
                 let (at, width) = (self.origin.point(word.position), word.width.into());
                 Word { at, width, text: text.to_owned(), role }
@@ -48,10 +59,25 @@ impl Circuit {
         let positions = shape.cells.iter().map(|cell| origin.position(Point::new(cell.0, cell.1)));
         let mut lights =
             positions.map(|at| at.map_or(0, |at| self.light(at, wishes))).collect_vec();
-        for bar in shape.digits.iter().flat_map(|digit| self.bars(digit)).collect_vec() {
-            lights.push(judged(self.live.engine.powered(bar), wishes.get(&bar)));
+        for digit in &shape.digits {
+            for (bar, wish) in self.bars(digit).into_iter().zip(self.bar_wishes(digit, wishes)) {
+                lights.push(wishes.light(self.live.engine.powered(bar), wish));
+            }
         }
         lights
+    }
+
+    /// By the bus that a digit shows, or else by what reaches its pins.
+    fn bar_wishes(&self, digit: &Digit, wishes: &Wishes) -> [Option<bool>; 7] {
+        let board = &self.drawing.board;
+        let Some(digit) = board.digits().nth(digit.number) else { return [None; 7] };
+        let bus = digit.bus().and_then(|bus| wishes.ports.get(bus));
+        std::array::from_fn(|bar| {
+            let mut ports = digit.outline.ports.iter();
+            let port = ports.find(|(word, _)| board.text(word.place) == board::Digit::PINS[bar]);
+            let at_pin = port.and_then(|(_, pins)| pins.iter().find_map(|it| wishes.cells.get(it)));
+            at_pin.copied().or(bus.map(|value| value >> bar & 1 == 1))
+        })
     }
 
     pub fn shown_ports(&mut self, wishes: &Wishes) -> Vec<Port> {
@@ -60,7 +86,8 @@ impl Circuit {
             name: name.to_string(),
             lit: bits.iter().map(|&bit| self.live.engine.powered(bit)).collect(),
             set: bits.iter().map(|&bit| self.live.is_set(bit)).collect(),
-            wanted: bits.iter().map(|bit| Some(wishes.get(bit)?.0)).collect(),
+            wanted: (wishes.ports.get(name.as_str()))
+                .map(|value| (0..bits.len()).map(|bit| value >> bit & 1 == 1).collect()),
         });
         ports.collect()
     }
@@ -102,18 +129,21 @@ impl Circuit {
                 let coil = self.drawing.board.coil(at).and_then(|side| segments[side as usize]);
                 (coil.is_some_and(|coil| self.live.is_pulled_in(coil) != normally_closed), None)
             }
-            Glyph::Lamp => (!powered.is_empty(), segments[0].and_then(|it| wishes.get(&it))),
+            Glyph::Lamp => (!powered.is_empty(), wishes.cells.get(&at).copied()),
             _ => (!powered.is_empty(), None),
         };
-        powered.bits() | judged(is_on, wish)
+        powered.bits() | wishes.light(is_on, wish)
     }
 }
 
-fn judged(is_on: bool, wish: Option<&(bool, bool)>) -> u8 {
-    let mark = match wish {
-        Some((true, _)) => light::WANTED,
-        Some((false, true)) if is_on => light::WRONG,
-        _ => 0,
-    };
-    mark | if is_on { light::ON } else { 0 }
+impl Wishes {
+    /// That of a lamp or a bar.
+    fn light(&self, is_on: bool, wish: Option<bool>) -> u8 {
+        let mark = match wish {
+            Some(true) => light::WANTED,
+            Some(false) if is_on && self.is_due => light::WRONG,
+            _ => 0,
+        };
+        mark | if is_on { light::ON } else { 0 }
+    }
 }

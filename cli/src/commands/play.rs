@@ -57,7 +57,7 @@ fn check(level: &Level, board: &Path) -> Outcome<bool> {
         .files()
         .read(board)
         .map_err(|cause| error!("unreadable_file", "cannot read `{}`: {cause}", board.display()))?;
-    let grade = level.grade(System.files(), board, &decode_text(&bytes));
+    let (grade, target) = level.judge(System.files(), board, &decode_text(&bytes));
     let verdict = match &grade {
         Ok(Solution { score: Score { relays, ticks }, fingerprint }) => {
             let (relays, ticks) = (plural(*relays as u64, "relay"), plural(*ticks, "tick"));
@@ -66,5 +66,10 @@ fn check(level: &Level, board: &Path) -> Outcome<bool> {
         Err(reason) => format!("not solved: {reason}"),
     };
     console::print(format!("level {}, {}: {verdict}\n", level.number, level.title))?;
+    if let Some(options) = target.filter(|_| grade.is_err()).and_then(|it| it.options()) {
+        let file = board.to_string_lossy();
+        let file = shlex::try_quote(&file).unwrap_or_default();
+        console::print(format!("To see it:\n  relayc run {file} {options}\n"))?;
+    }
     Ok(grade.is_ok())
 }

@@ -2,6 +2,7 @@
 
 /** @import {Score, Setting} from "../messages.js" */
 import { box, element, make, plural, sentence } from "./dom.js";
+import { chipButton, purposeOf } from "./purposes.js";
 
 const NOTICE_MS = 5000;
 let noticeTimer = 0;
@@ -61,10 +62,10 @@ export async function chooseChip(chips) {
   filter.value = "";
   const list = () => {
     const [typed, ...rest] = filter.value.trim().split("<");
-    const found = chips.filter((name) => name.toLowerCase().includes(typed.toLowerCase()));
+    const has = (/** @type {string} */ text) => text.toLowerCase().includes(typed.toLowerCase());
+    const found = [...chips.filter(has), ...chips.filter((it) => !has(it) && has(purposeOf(it)))];
     const names = rest.length ? [filter.value.trim()] : found;
-    const buttons = names.map((name) => make("button", { value: name }, name));
-    box("chip-list").replaceChildren(...buttons);
+    box("chip-list").replaceChildren(...names.map(chipButton));
   };
   filter.oninput = list;
   list();

@@ -11,9 +11,11 @@ import { reportGestures, showKeeping } from "./keeping.js";
 import { listenToKeys } from "./keyboard.js";
 import { paintOverlay } from "./overlay.js";
 import { showLesson, showPorts, showVerdict } from "./panel.js";
+import { showPlaying } from "./playing.js";
 import { listenToPointers } from "./pointer.js";
 import { showProblems } from "./problems.js";
 import { Connection } from "./protocol.js";
+import { showPurposes } from "./purposes.js";
 import { isOffline, reconnect } from "./reconnect.js";
 import { Stage } from "./stage.js";
 import { showTrace } from "./trace.js";
@@ -69,6 +71,7 @@ function showSetting(setting) {
 function showStatus(status) {
   const isAnother = status.opened !== latest.status?.opened;
   latest.status = status;
+  showPlaying(status.playing);
   button("undo").disabled = !status.can_undo;
   button("redo").disabled = !status.can_redo;
   button("save").classList.toggle("primary", !status.saved);
@@ -98,6 +101,7 @@ function showClock(clock) {
 async function showReply(reply) {
   if (reply.type === "overview") return stage.overview.receive(reply.overview);
   if (reply.type === "notice") return notify(reply.text);
+  if (reply.type === "purposes") return showPurposes(reply.purposes);
   if (reply.type !== "conflict") return editor.receive(reply);
   box("conflict-text").replaceChildren(...sentence(reply.text));
   const type = await show("conflict");
@@ -120,6 +124,7 @@ function openLevel(number) {
 const actions = {
   "open-levels": async () => latest.setting && openLevel(await chooseLevel(latest.setting)),
   "open-chips": async () => {
+    server.send({ type: "purposes" });
     const name = await chooseChip(latest.setting?.chips ?? []);
     if (name) server.send({ type: "take_chip", name });
   },
@@ -129,6 +134,7 @@ const actions = {
   "open-help": () => show("help"),
   next: () => openLevel((latest.setting?.lesson?.number ?? 0) + 1),
   "start-over": () => editor.edit({ action: "start_over" }),
+  replay: () => server.send({ type: "replay" }),
   run: () => server.send({ type: "run", running: !latest.clock?.running }),
   copy: () => editor.copy(),
   cut: () => editor.cut(),

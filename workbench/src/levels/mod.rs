@@ -2,13 +2,19 @@
 
 mod attempt;
 pub(crate) mod editions;
+mod exam;
 mod grade;
+mod marks;
 mod migration;
+mod plan;
 mod progress;
 mod rules;
+mod story;
 mod target;
+mod terms;
+mod verdict;
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use include_dir::{Dir, include_dir};
 use itertools::Itertools;
@@ -16,11 +22,12 @@ use relayc_compiler::Diagnostics;
 use relayc_syntax::ast::{self, ItemKind};
 
 use crate::protocol::Part;
-use crate::sheet::words;
 
 pub(crate) use attempt::Attempt;
+pub use exam::{Candidate, Exam, Flaw};
+pub use plan::{Case, Plan, Port, Trial};
 pub(crate) use progress::Progress;
-pub(crate) use target::Target;
+pub use target::Target;
 
 static PAGES: Dir = include_dir!("$CARGO_MANIFEST_DIR/levels");
 
@@ -45,8 +52,12 @@ pub struct Level {
     pub start: &'static str,
     /// Relay source.
     pub tests: &'static str,
-    /// Its title is the goal, its chip is the one earned, and its steps are played on the board.
+    /// Its title is the goal, and its chip is the one earned.
     pub first_test: ast::Test,
+    /// What that chip does.
+    pub purpose: String,
+    syntax: ast::File,
+    plan: OnceLock<Plan>,
 }
 
 impl Level {
@@ -61,14 +72,13 @@ impl Level {
 
     /// For a label of the starting board, whether the level's lamps show it.
     pub fn is_output(&self, port: &str) -> Option<bool> {
-        let is_among = |text: &str| words(text).any(|word| word == port);
-        let is_set = match &self.first_test.body.lines[0].kind {
-            ast::StepKind::Table(table) => {
-                table.heading.inputs.iter().any(|it| is_among(&self.tests[it.place.range()]))
-            }
-            _ => self.start.contains(&format!("clock {port}(")),
-        };
-        is_among(self.start).then_some(!is_set)
+        let is_shown = self.plan().outputs.iter().any(|it| it.name == port);
+        self.plan().input(port).map(|_| false).or(is_shown.then_some(true))
+    }
+
+    pub fn plan(&self) -> &'static Plan {
+        let level = &LEVELS[self.number - 1];
+        level.plan.get_or_init(|| Plan::new(&level.syntax, level.tests, level.start))
     }
 
     /// Whether nothing has been added to the starting board.
@@ -90,24 +100,37 @@ impl Level {
         let fenced = |opening| Some(page.split_once(opening)?.1.split_once("```")?.0);
         let start = fenced("```board\n").ok_or("a `board` block")?;
         let tests = fenced("```relay\n").ok_or("a `relay` block")?;
-        let mut items =
-            relayc_syntax::parse_file(tests, 0, &mut Diagnostics::default()).items.into_iter();
-        let first_test = items.find_map(|item| match item.kind {
-            ItemKind::Test(test) => Some(test),
+        let syntax = relayc_syntax::parse_file(tests, 0, &mut Diagnostics::default());
+        let first_test = syntax.items.iter().find_map(|item| match &item.kind {
+            ItemKind::Test(test) => Some(test.clone()),
             _ => None,
         });
         let mut prose = page.split("```").take(1).flat_map(|prose| prose.trim().split("\n\n"));
         let title = prose.next().and_then(|line| line.strip_prefix("# ")).ok_or("a title")?;
-        let (mut parts, mut paragraphs) = (Part::ALL.into(), Vec::new());
-        for paragraph in prose {
-            let Some(names) = paragraph.strip_prefix("Parts: ") else {
-                paragraphs.push(paragraph.replace('\n', " "));
-                continue;
-            };
-            let named = |name| Part::ALL.into_iter().find(|part| part.name() == name);
-            parts = names.split(", ").map(named).collect::<Option<_>>().ok_or("known parts")?;
+        let (mut parts, mut purpose, mut paragraphs) = (Part::ALL.into(), None, Vec::new());
+        for paragraph in prose.map(|it| it.replace('\n', " ")) {
+            if let Some(names) = paragraph.strip_prefix("Parts: ") {
+                let named = |name| Part::ALL.into_iter().find(|part| part.name() == name);
+                parts = names.split(", ").map(named).collect::<Option<_>>().ok_or("known parts")?;
+            } else if let Some(text) = paragraph.strip_prefix("Chip: ") {
+                purpose = Some(text.to_owned());
+            } else {
+                paragraphs.push(paragraph);
+            }
         }
+        let (purpose, plan) = (purpose.ok_or("a `Chip:` line")?, OnceLock::new());
         let first_test = first_test.ok_or("a test")?;
-        Ok(Self { number, title, paragraphs, parts, start, tests, first_test })
+        Ok(Self {
+            number,
+            title,
+            paragraphs,
+            parts,
+            start,
+            tests,
+            first_test,
+            purpose,
+            syntax,
+            plan,
+        })
     }
 }
