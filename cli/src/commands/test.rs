@@ -97,7 +97,7 @@ pub fn run(mut arguments: Arguments) -> Outcome {
             Subject::Built(Err(fault), _) => {
                 let verdict = Verdict::Failed(fault.clone(), None);
                 Tried {
-                    report: Report { verdict, mismatch: None, printed: Vec::new(), ticks: 0 },
+                    report: Report { verdict, printed: Vec::new(), ticks: 0 },
                     failing: Vec::new(),
                 }
             }

@@ -7,7 +7,6 @@ use relayc_runtime::lasting::{self, Stop};
 use relayc_runtime::{Place, Segment};
 use relayc_syntax::ast::{Expr, ExprKind, Operator, Text};
 
-use super::Mismatch;
 use super::steps::{Done, Runner};
 
 /// The ticks of a pattern that a failure shows.
@@ -48,15 +47,6 @@ impl Runner<'_, '_> {
             let start = if is_expected(expr) { "expected" } else { "this is" };
             format!("{start} {}", in_both_bases(value))
         };
-        if is_expected(left) != is_expected(right) {
-            let (wires, found, expected) = if is_expected(left) {
-                (right.place, b.clone(), a.clone())
-            } else {
-                (left.place, a.clone(), b.clone())
-            };
-            let tick = self.engine.ticks().checked_sub(1);
-            self.mismatch = Some(Mismatch { wires, found, expected, tick });
-        }
         let error =
             self.unmet().label(left.place, said(left, &a)).label(right.place, said(right, &b));
         let pairs = a.items().unwrap_or_default().iter().zip(b.items().unwrap_or_default());
@@ -183,7 +173,7 @@ fn digits(pattern: &Text) -> Result<Vec<u8>, Fault> {
 }
 
 /// As a failure shows a value, such as `42 (0x2a)`.
-pub fn in_both_bases(value: &Value) -> String {
+fn in_both_bases(value: &Value) -> String {
     match value {
         Value::Integer(number) | Value::Bits(number, _)
             if (5..=256).contains(&number.bit_length()) && !number.is_negative() =>

@@ -9,7 +9,7 @@ mod watching;
 use std::fmt;
 use std::sync::Arc;
 
-use relayc_compiler::value::{Integer, Value};
+use relayc_compiler::value::Integer;
 use relayc_compiler::{Compiler, Constants, Fault, Limits, ModuleId, Reported};
 use relayc_runtime::lasting::{self, Pace};
 use relayc_runtime::{Chip, Engine, Netlist, Place, Segment};
@@ -17,7 +17,6 @@ use relayc_syntax::ast::{self, ClaimKind, ItemKind};
 use rustc_hash::FxHashMap;
 
 use crate::prove::temporal::{Monitor, is_standard};
-pub use checks::in_both_bases;
 pub use waiting::{does_not_hold_within, never_holds, undecided};
 
 pub struct Test {
@@ -49,8 +48,6 @@ pub struct Settings {
 #[derive(Debug)]
 pub struct Report {
     pub verdict: Verdict,
-    /// Where the test failed because wires were not at the number that it names.
-    pub mismatch: Option<Mismatch>,
     /// A line for each `print`.
     pub printed: Vec<String>,
     pub ticks: u64,
@@ -62,16 +59,6 @@ pub enum Verdict {
     /// With the inputs that led there, if they are few enough for a command line.
     Failed(Fault, Option<Replay>),
     Interrupted,
-}
-
-#[derive(Debug)]
-pub struct Mismatch {
-    /// Where the test names them.
-    pub wires: Place,
-    pub found: Value,
-    pub expected: Value,
-    /// `None` before tick 0.
-    pub tick: Option<u64>,
 }
 
 /// The options with which `relayc run` goes the way that a test went.
@@ -150,8 +137,8 @@ impl Test {
             }
             Err(steps::Halt::Interrupted) => Verdict::Interrupted,
         };
-        let steps::Runner { mismatch, printed, engine, .. } = runner;
-        Report { verdict, mismatch, printed, ticks: engine.ticks() }
+        let steps::Runner { printed, engine, .. } = runner;
+        Report { verdict, printed, ticks: engine.ticks() }
     }
 }
 

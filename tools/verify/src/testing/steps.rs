@@ -9,7 +9,7 @@ use relayc_runtime::lasting::{Pace, Stop, Stopped};
 use relayc_runtime::{Bus, Engine, Place, Switches};
 use relayc_syntax::ast::{Assignment, Block, Expr, ExprKind, For, Step, StepKind, Table};
 
-use super::{Mismatch, Replay, Set};
+use super::{Replay, Set};
 use crate::probe::{Probe, Scope, check_settable};
 use crate::prove::temporal::{Monitor, Watcher};
 
@@ -28,7 +28,6 @@ pub(super) struct Runner<'a, 'p> {
     pub wait_limit: u64,
     pub printed: Vec<String>,
     pub replay: Option<Replay>,
-    pub mismatch: Option<Mismatch>,
     /// How many ticks had run at the last `set`.
     pub last_set: Option<u64>,
     pub watcher: Option<Watcher<'a>>,
@@ -63,7 +62,6 @@ impl<'a, 'p> Runner<'a, 'p> {
             wait_limit,
             printed: Vec::new(),
             replay: Some(Replay::default()),
-            mismatch: None,
             last_set: None,
             switches: Switches::default(),
         }

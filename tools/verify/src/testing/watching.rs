@@ -21,7 +21,7 @@ impl Runner<'_, '_> {
                 Ok(None) | Err(_) => return Ok(()),
             };
         std::mem::swap(&mut self.engine, &mut watcher.engine);
-        (self.watcher, self.mismatch) = (None, None);
+        self.watcher = None;
         let wires = case.wires(self.scope.netlist).into_iter();
         self.claimed = Some(wires.map(|(name, bus)| (name, bus.into())).collect());
         self.replay.iter_mut().for_each(|replay| replay.sets.retain(|set| set.tick <= tick));
