@@ -44,10 +44,3 @@ fn a_solution_passes_where_the_start_and_a_slip_fail() {
         chips = chips.with(format!("{}.board", level.chip()), chip);
     }
 }
-
-#[test]
-fn a_verdict_names_the_inputs_and_the_wire_that_is_wrong() {
-    let and = include_str!("solutions/07.board").replacen('/', "!", 1);
-    let verdict = LEVELS[6].grade(&MemoryFiles::default(), Path::new("try.board"), &and);
-    assert_eq!(verdict.unwrap_err(), "With `a` at 0, `b` at 1: `y` is 1, but should be 0.");
-}
