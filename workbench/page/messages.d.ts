@@ -92,6 +92,11 @@ pixels: string, };
 export type Part = "wire" | "bridge" | "switch" | "lamp" | "power" | "diode" | "label" | "chip";
 
 /**
+ * What a level's test is doing on the board, unless it simply goes round.
+ */
+export type Playing = "lead_up" | "case" | "stopped";
+
+/**
  * What arrives has 32 bits, so that no sum or area overflows.
  */
 export type Point = [x: number, y: number];
@@ -101,11 +106,16 @@ export type Port = { name: string, lit: Array<boolean>, set: Array<boolean>, wan
 export type Problem = { at: Point | null, message: string, help: string | null, error: boolean, };
 
 /**
+ * What a chip does.
+ */
+export type Purpose = { chip: string, text: string, };
+
+/**
  * For the one page that asked.
  */
-export type Reply = { "type": "overview", overview: Overview, } | { "type": "notice", text: string, } | { "type": "conflict", text: string, } | { "type": "copied", text: string, };
+export type Reply = { "type": "overview", overview: Overview, } | { "type": "notice", text: string, } | { "type": "purposes", purposes: Array<Purpose>, } | { "type": "conflict", text: string, } | { "type": "copied", text: string, };
 
-export type Request = { "type": "view", chunks: Area, } | { "type": "overview" } | { "type": "edit", edit: Edit, continues: boolean, } | { "type": "undo" } | { "type": "redo" } | { "type": "run", running: boolean, } | { "type": "speed", speed: number, } | { "type": "step" } | { "type": "back" } | { "type": "rewind" } | { "type": "toggle", port: string, bit: number, } | { "type": "click_label", at: Point, } | { "type": "pick", at: Point | null, } | { "type": "select", frame: Area | null, } | { "type": "copy" } | { "type": "paste", text: string, } | { "type": "take_chip", name: string, } | { "type": "save_chip", name: string, } | { "type": "save" } | { "type": "save_copy" } | { "type": "reload" } | { "type": "answer_draft", answer: DraftAnswer, } | { "type": "gesture", is_under_way: boolean, } | { "type": "renew_chips" } | { "type": "open_level", number: number, } | { "type": "open_solution", fingerprint: string, };
+export type Request = { "type": "view", chunks: Area, } | { "type": "overview" } | { "type": "edit", edit: Edit, continues: boolean, } | { "type": "undo" } | { "type": "redo" } | { "type": "run", running: boolean, } | { "type": "speed", speed: number, } | { "type": "step" } | { "type": "back" } | { "type": "rewind" } | { "type": "replay" } | { "type": "toggle", port: string, bit: number, } | { "type": "click_label", at: Point, } | { "type": "pick", at: Point | null, } | { "type": "select", frame: Area | null, } | { "type": "copy" } | { "type": "paste", text: string, } | { "type": "purposes" } | { "type": "take_chip", name: string, } | { "type": "save_chip", name: string, } | { "type": "save" } | { "type": "save_copy" } | { "type": "reload" } | { "type": "answer_draft", answer: DraftAnswer, } | { "type": "gesture", is_under_way: boolean, } | { "type": "renew_chips" } | { "type": "open_level", number: number, } | { "type": "open_solution", fingerprint: string, };
 
 export type Role = "label" | "note" | "chip";
 
@@ -149,7 +159,7 @@ export type Status = { bounds: Area | null,
 /**
  * How many boards were opened before this one, so that a new one is known.
  */
-opened: number, saved: boolean, can_undo: boolean, can_redo: boolean, selection: Selection | null,
+opened: number, playing: Playing | null, saved: boolean, can_undo: boolean, can_redo: boolean, selection: Selection | null,
 /**
  * Each name with its timing.
  */
