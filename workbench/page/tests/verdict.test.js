@@ -17,7 +17,7 @@ async function play(context, level) {
 test("the board shows the verdict's case, until a label is set by hand", async (context) => {
   const bench = await play(context, 14);
   const says = (/** @type {string} */ text) => bench.page.locator("#verdict", { hasText: text });
-  await says("with on on and off off, q is dark, but should be lit").waitFor();
+  await says("With on pressed, q is dark, but should be lit").waitFor();
   await says("The board shows this case").waitFor();
   assert.equal(await bench.page.locator("#port-list .lit").getAttribute("title"), "on");
   assert.equal(await bench.page.locator("#port-list .wanted").getAttribute("title"), "q");
