@@ -165,7 +165,8 @@ pub(super) fn side_by_side<'a>(
     first: usize,
     found: &'a [Vec<u64>],
 ) -> impl Iterator<Item = (&'a Case, &'a [u64])> + Clone {
-    let span = (found.len()..).step_by(found.len()).find(|it| it % cases.len() == 0);
+    let span =
+        (found.len()..).step_by(found.len()).find(|it: &usize| it.is_multiple_of(cases.len()));
     let pairs = cases.iter().cycle().skip(first).zip(found.iter().map(Vec::as_slice).cycle());
     pairs.take(span.unwrap_or(0))
 }

@@ -133,7 +133,8 @@ fn rhythm(levels: impl Iterator<Item = u64>) -> Vec<(usize, u64)> {
     let Some(rise) = rise else { return vec![(1, levels[0])] };
     levels.rotate_left(rise + 1);
     let mut spans = levels.into_iter().dedup_with_count().collect_vec();
-    let repeats = |&it: &usize| spans.len() % it == 0 && spans[it..] == spans[..spans.len() - it];
+    let repeats =
+        |&it: &usize| spans.len().is_multiple_of(it) && spans[it..] == spans[..spans.len() - it];
     spans.truncate((1..spans.len()).find(repeats).unwrap_or(spans.len()));
     spans
 }
