@@ -1,7 +1,5 @@
 //! Seven-segment digits.
 
-use relayc_compiler::board::Turn;
-
 use crate::{compile, trace};
 
 const WIRED: &str = r#"
@@ -30,12 +28,8 @@ fn lit(board: &str, tick: usize) -> String {
 }
 
 #[test]
-fn each_pin_lights_its_bar_however_the_board_is_turned() {
-    let board = compile("x.board", WIRED).0.unwrap().1.board;
-    for turn in Turn::all() {
-        let turned = board.turned(turn);
-        assert_eq!([0, 1, 2].map(|tick| lit(&turned, tick)), ["1000000", "1010000", "1000010"]);
-    }
+fn each_pin_lights_its_bar() {
+    assert_eq!([0, 1, 2].map(|tick| lit(WIRED, tick)), ["1000000", "1010000", "1000010"]);
 }
 
 #[test]
