@@ -60,7 +60,7 @@ impl Host for System {
         };
         // The cause is given by its kind, as its text would name the temporary file.
         write().map_err(|cause: io::Error| {
-            cannot_write(&format!("`{}`", path.display()), cause.kind().into())
+            cannot_write(format!("`{}`", path.display()), cause.kind().into())
         })
     }
 
