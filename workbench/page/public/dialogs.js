@@ -13,7 +13,11 @@ export function notify(text) {
   notice.replaceChildren(...sentence(text));
   notice.hidden = false;
   clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => (notice.hidden = true), NOTICE_MS);
+  noticeTimer = setTimeout(dropNotice, NOTICE_MS);
+}
+
+export function dropNotice() {
+  box("notice").hidden = true;
 }
 
 /**
@@ -63,7 +67,9 @@ export async function chooseChip(chips) {
   const list = () => {
     const [typed, ...rest] = filter.value.trim().split("<");
     const has = (/** @type {string} */ text) => text.toLowerCase().includes(typed.toLowerCase());
-    const found = [...chips.filter(has), ...chips.filter((it) => !has(it) && has(purposeOf(it)))];
+    const starts = (/** @type {string} */ it) => it.toLowerCase().startsWith(typed.toLowerCase());
+    const described = chips.filter((it) => has(purposeOf(it)));
+    const found = [...new Set([...chips.filter(starts), ...chips.filter(has), ...described])];
     const names = rest.length ? [filter.value.trim()] : found;
     box("chip-list").replaceChildren(...names.map(chipButton));
   };
@@ -71,7 +77,9 @@ export async function chooseChip(chips) {
   list();
   const chosen = await show("chips");
   if (!/<[^\d]/.test(chosen)) return chosen;
-  return ask("Chip", "Put a number in place of each parameter.", chosen);
+  const [name, parameters] = chosen.split(/[<>]/);
+  const numbers = await ask(chosen, `Give a number for each of: ${parameters}.`, "");
+  return numbers && `${name}<${numbers}>`;
 }
 
 /** @param {Score} score */

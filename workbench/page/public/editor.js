@@ -30,7 +30,7 @@ export class Editor {
   #clocks = new Map();
   /** @type {Drag | null} */
   #drag = null;
-  /** @type {{at: Point, time: number} | null} */
+  /** @type {{at: Point, time: number, isCrossing: boolean} | null} */
   #firstClick = null;
   #server;
   #stage;
@@ -213,13 +213,16 @@ export class Editor {
     const [first, time] = [this.#firstClick, performance.now()];
     this.#firstClick = null;
     if (first && same(first.at, at) && time - first.time < DOUBLE_CLICK_MS) {
-      return this.edit({ action: "place", at, part: "switch" }, true);
+      if (!first.isCrossing) return this.edit({ action: "place", at, part: "switch" }, true);
+      notify("A switch needs three wires, and four meet here. Erase one of them first.");
+      return this.edit({ action: "click", at }, true);
     }
     const cell = this.#stage.cellAt(at);
     if (cell?.[2] === "lamp") return this.#server.send({ type: "pick", at });
     if (cell?.[2] === "label") return this.#server.send({ type: "click_label", at });
     // Two quick clicks on a switch or a crossing turn it, and turn it back.
-    if (!cell || (cell[2] === "wire" && cell[3] !== ALL_SIDES)) this.#firstClick = { at, time };
+    const isCrossing = cell?.[3] === ALL_SIDES;
+    if (!cell || cell[2] === "wire") this.#firstClick = { at, time, isCrossing };
     this.edit({ action: "click", at });
   }
 

@@ -2,7 +2,7 @@
 
 /** @import {Tool} from "./editor.js" */
 /** @import {Clock, Reply, Setting, Status, Trace, Update} from "../messages.js" */
-import { chooseChip, chooseLevel, notify, show } from "./dialogs.js";
+import { chooseChip, chooseLevel, dropNotice, notify, show } from "./dialogs.js";
 import { DIGIT } from "./digit.js";
 import { box, button, element, plural, sentence } from "./dom.js";
 import { Editor } from "./editor.js";
@@ -49,6 +49,7 @@ function receive({ setting, status, keeping, clock, ports, verdict, trace, chunk
 
 /** @param {Setting} setting */
 function showSetting(setting) {
+  if (setting.title !== latest.setting?.title && setting.lesson) dropNotice();
   const { title, lesson, levels, parts, chips, saves_itself } = (latest.setting = setting);
   document.title = `${title} · relayc`;
   document.body.dataset.mode = lesson ? "level" : "free";

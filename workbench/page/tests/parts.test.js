@@ -63,6 +63,16 @@ test("a placed board is a working chip, whatever it and its labels are called", 
   assert.match(await file(), /:a +sum:[^]*:b +carry:[^]*:c +:/);
 });
 
+test("a library chip is found by its name, and takes its numbers", async (context) => {
+  const { bench, file } = await editing(context, "");
+  await bench.press("#open-chips");
+  await bench.page.fill("#chip-filter", "Counter");
+  await bench.press("#chip-list button >> nth=0");
+  await bench.answer("2");
+  await bench.click([12, 8]);
+  assert.match(await file(), /^use std::\{Counter\};[^]*Counter<2>/);
+});
+
 test("a turned chip can be wired, and four turns give the same board", async (context) => {
   const chip = ["==========", ": my_and :", ":A      Y:", ":        :", ":B       :", "=========="];
   const text = `use "my_and.board" as my_and;\n\n\n\n${chip.map((it) => `    ${it}\n`).join("")}`;
