@@ -197,7 +197,9 @@ test("the clock tool adds, changes and removes a clock", async (context) => {
   const { bench, saved } = await editing(context, "     --@\n");
   await bench.choose("clock");
   await bench.click([4, 0]);
-  await bench.page.fill("#clock-high", "2");
+  // Firefox's driver cannot select what stands in a field for numbers.
+  await bench.page.focus("#clock-high");
+  for (const key of ["End", "Backspace", "2"]) await bench.page.keyboard.press(key);
   await bench.press("#clock [value=yes]");
   assert.equal(await saved(), "clock clk(low: 4, high: 2);\n  clk--@\n");
   await bench.page.locator("#port-list button[title=clk]").waitFor({ state: "detached" });
