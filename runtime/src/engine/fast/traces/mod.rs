@@ -224,7 +224,7 @@ impl Traces {
         }
     }
 
-    /// Runs ahead until it is clear that new traces are dying out. It may then spend far more on them.
+    /// Runs ahead until it is clear that new traces are dying out. It may then spend several times as much again.
     fn warm_up(&mut self, trial: Terms) -> Result<(), Unfit> {
         const FEWEST_STRETCHES: usize = 8;
         let mut sizes = Vec::new();
@@ -235,7 +235,7 @@ impl Traces {
             let late = 1.0 - sizes[(sizes.len() - 1) / 2] as f64 / self.forest.nodes.len() as f64;
             let must_decide = self.is_stale() || trial.is_over();
             if sizes.len() >= FEWEST_STRETCHES && late < if must_decide { 0.42 } else { 0.25 } {
-                self.most_unpaid *= 8;
+                self.most_unpaid = self.most_unpaid.max(6 * self.debt / TICKS_A_RECORDING);
                 return Ok(());
             } else if must_decide {
                 return Err(if self.is_stale() { Unfit::NoControl } else { Unfit::OutOfTime });
