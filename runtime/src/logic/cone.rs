@@ -55,12 +55,14 @@ pub(crate) struct Cone<'a, V> {
     pub leaves: SmallVec<[u32; 16]>,
     /// In rising order.
     pub inner: SmallVec<[u32; 16]>,
+    /// A bit for the low bits of each gate that it has, which shows at once that it lacks most others.
+    filter: u128,
 }
 
 impl<'a, V: Copy> Cone<'a, V> {
     /// The cone of no gates, whose leaves are the `tips` themselves.
     pub fn new(gates: &'a [Gate<V>], tips: &[Term]) -> Self {
-        let mut cone = Self { gates, leaves: SmallVec::new(), inner: SmallVec::new() };
+        let mut cone = Self { gates, leaves: SmallVec::new(), inner: SmallVec::new(), filter: 0 };
         cone.add_leaves(tips);
         cone
     }
@@ -141,6 +143,7 @@ impl<'a, V: Copy> Cone<'a, V> {
 
     /// Gives whether it is new.
     fn add_inner(&mut self, gate: u32) -> bool {
+        self.filter |= 1 << (gate % u128::BITS);
         self.inner.binary_search(&gate).map_err(|place| self.inner.insert(place, gate)).is_err()
     }
 
@@ -148,12 +151,14 @@ impl<'a, V: Copy> Cone<'a, V> {
         for &term in terms {
             if self.lacks(term) {
                 self.leaves.push(term.index() as u32);
+                self.filter |= 1 << (term.index() as u32 % u128::BITS);
             }
         }
     }
 
     fn lacks(&self, term: Term) -> bool {
-        !term.is_constant() && self.place(term.index()) == 0
+        let is_new = self.filter >> (term.index() as u32 % u128::BITS) & 1 == 0;
+        !term.is_constant() && (is_new || self.place(term.index()) == 0)
     }
 }
 

@@ -182,15 +182,17 @@ impl<V: Copy + Eq + Hash> Graph<V> {
             }
         }
         let samples = gate.evaluate(|index| self.notes[index].samples).unwrap_or_default();
-        let term = self.push(gate, samples);
-        if let Some(simpler) = self.simpler_than(term) {
+        let new = self.push(gate, samples);
+        let term = self.simpler_than(new).unwrap_or(new);
+        if term != new {
             self.gates.pop();
             self.notes.pop();
-            return simpler;
         }
         if first_reader == 0 {
-            self.notes[latest].first_reader = term.index() as u32;
-        } else {
+            // No gate reads itself, so a simplified one is then sought in the table.
+            self.notes[latest].first_reader = if term == new { new.index() } else { latest } as u32;
+        }
+        if first_reader != 0 || term != new {
             self.known.insert(gate, term);
         }
         term
