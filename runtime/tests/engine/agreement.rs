@@ -83,6 +83,17 @@ fn traces_that_nothing_disturbs() {
     coverage.ran(&[Traces]);
 }
 
+/// The lines that select the words stay put for long, so traces take them for selectors.
+#[test]
+fn words_that_take_turns_on_a_bus() {
+    let shape = |maker: &mut Maker| {
+        let size = (maker.random.random_range(1..4), maker.random.random_range(4..7));
+        maker.words_on_a_bus(size.0, size.1);
+    };
+    check_among(&[Traces], 30, shape).ran(&[Traces]);
+    undisturbed(12, &[Traces], |maker, _| shape(maker)).ran(&[Traces]);
+}
+
 #[test]
 fn counters() {
     let coverage = check(60, |maker| {

@@ -333,6 +333,38 @@ impl<'r> Maker<'r> {
         }
     }
 
+    /// A clock of relays, and words that take turns on a two-way bus, each for many beats.
+    pub fn words_on_a_bus(&mut self, address_bits: usize, width: usize) {
+        let beats = Vec::from_iter((0..self.random.random_range(5..9)).map(|_| self.wire()));
+        for (index, &beat) in beats.iter().enumerate() {
+            self.series(&[(beats[(index + beats.len() - 1) % beats.len()], index > 0)], beat);
+        }
+        let (count, noise) =
+            (Vec::from_iter((0..3 + address_bits).map(|_| self.wire())), self.signals(9));
+        for (&clock, &bit) in [beats[0]].iter().chain(&count).zip(&count) {
+            self.flip_flop(clock, (bit, false), bit);
+        }
+        let feedback = self.word(noise[0], [&noise[4..5]; 2], 0b1001_1001)[0];
+        for (&data, &q) in noise[1..].iter().chain([&feedback]).zip(&noise) {
+            self.flip_flop(beats[0], (data, true), q);
+        }
+        let (bus, clears) = (self.signals(width), self.wire());
+        self.series(&[(count[0], true), (count[1], true), (beats[3], true)], clears);
+        for (&wire, &source) in bus.iter().zip(&noise) {
+            self.series(&[(clears, true), (source, true)], wire);
+        }
+        for word in 0..1 << address_bits {
+            let (select, erases) = (self.wire(), self.wire());
+            let address = count[3..].iter().enumerate().map(|(at, &it)| (it, word >> at & 1 == 1));
+            self.series(&address.collect_vec(), select);
+            self.series(&[(select, true), (clears, true)], erases);
+            for (cell, &wire) in self.signals(width).into_iter().zip(&bus) {
+                self.contact(wire, cell, select, false);
+                self.series(&[(erases, false), (cell, true)], cell);
+            }
+        }
+    }
+
     pub fn ripple_counter(&mut self, bits: usize) {
         let mut clock = self.any_clock(5);
         for bit in self.signals(bits) {

@@ -1,7 +1,7 @@
 //! Telling a machine's control from its data. Any answer is exact, so all of this is heuristic.
 //!
 //! Control is what has few states and decides much: the clock, the sequencer, and the lines that
-//! gate whole words. It is found in a sample of the run, in four steps.
+//! gate whole words. It is found in a sample of the run, in five steps.
 //!
 //! 1. Control comes in pulses, where a register stays on and off for long. So the coils are tried in
 //!    the order of their pulses' lengths. Each that is added saves work on the data, and may bring
@@ -13,6 +13,7 @@
 //! 4. A coil that never moved may be the top bit of a register. It is data if data can reach it,
 //!    which ternary simulation shows. A wide one that gets there only now and then is the line of
 //!    an instruction that has not been used yet.
+//! 5. Of the control, what stays put for long is set apart as the selectors.
 
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
@@ -37,10 +38,19 @@ const WIDE: u64 = 4;
 const SELDOM: usize = 3;
 /// Pulses up to this length are tried together.
 const SHORT_PULSE: usize = 16;
+/// Control whose pulses are longer is a selector.
+const LONG_PULSE: usize = 64;
 
-/// The variables that are data, and how many of its contacts move in a tick. `start` has the value
-/// of each variable.
-pub fn find_data(model: &Model, start: &[Term], situation: &Situation) -> (FixedBitSet, f64) {
+/// The variables that are neither data nor selectors are the control.
+pub struct Roles {
+    pub data: FixedBitSet,
+    pub selectors: Vec<usize>,
+    /// How many the data moves in a tick.
+    pub contacts: f64,
+}
+
+/// `start` has the value of each variable.
+pub fn roles(model: &Model, start: &[Term], situation: &Situation) -> Roles {
     let (mut symbolic, coils) = (Symbolic::new(model), model.machine.coils);
     let sample = Sample::take(&mut symbolic, start, situation.tick, situation.failures.too_many);
     let (habits, mut contacts) = (sample.habits(coils), vec![0; coils]);
@@ -58,7 +68,8 @@ pub fn find_data(model: &Model, start: &[Term], situation: &Situation) -> (Fixed
     let known =
         moved.difference(&timers).filter(|&it| habits[it].moves > 1 && moves[it] >= FEWEST_MOVES);
     let (chosen, pulse) = choose(&sample, known.map(|it| (habits[it].pulse, it)), &moves);
-    let sure = &chosen | &two_way_gates(model, &latches);
+    let gates = two_way_gates(model, &latches);
+    let sure = &chosen | &gates;
     let longest = pulse << (1 + 2 * situation.failures.too_long);
     let lines = those(&|it| {
         let is_brief = habits[it].moves != 1
@@ -81,7 +92,12 @@ pub fn find_data(model: &Model, start: &[Term], situation: &Situation) -> (Fixed
         }
     }
     let work: u64 = moved.intersection(&data).map(|it| moves[it]).sum();
-    (data, work as f64 / sample.span() as f64)
+    let stays_put = |it: usize| {
+        habits[it].moves > 0 && habits[it].pulse > LONG_PULSE
+            || habits[it].moves < 2 && gates.contains(it)
+    };
+    let selectors = (0..coils).filter(|&it| !data[it] && stays_put(it)).collect();
+    Roles { data, selectors, contacts: work as f64 / sample.span() as f64 }
 }
 
 /// The control, among some coils that each come after the length of their pulse, and the longest

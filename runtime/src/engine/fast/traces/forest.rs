@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::code::Code;
+use super::formulas::Formulas;
 
 /// A tree is compiled when it has been interpreted so many times since it last was. That is rare
 /// for one that keeps on growing.
@@ -26,6 +27,7 @@ pub struct Forest {
     pub trees: IndexMap<Root, Tree, FxBuildHasher>,
     pub nodes: Vec<Node>,
     pub operations: Vec<Operation>,
+    pub formulas: Formulas,
     /// Spent on recording and compiling.
     pub learning_time: Duration,
 }

@@ -19,6 +19,9 @@
 //! A branch is recorded when the run first takes it. [`control`] chooses which coils are constants, and
 //! a tree that is much used becomes machine [`code`].
 //!
+//! Some control stays put for long, as the line that selects a word of a memory does. As part of a root
+//! it would multiply the roots, so such a *selector* is data there, and is guarded where it has a say.
+//!
 //! # Why it is exact
 //!
 //! - A trace is the composition of its ticks' formulas, simplified by Boolean identities alone, and
@@ -34,6 +37,7 @@
 mod code;
 mod control;
 mod forest;
+mod formulas;
 mod recorder;
 mod sample;
 mod timers;
@@ -50,7 +54,9 @@ use super::model::Model;
 use crate::Segment;
 use crate::engine::{Unfit, Usage};
 use crate::logic::Term;
+use control::Roles;
 use forest::{Forest, Memory, Root, ZERO};
+use formulas::Formulas;
 use timers::Timer;
 
 pub const MOST_PARTS: u64 = 200_000;
@@ -70,7 +76,8 @@ const MOST_UNPAID: u64 = 600;
 const MOST_UNPAID_UNTIMED: u64 = 30;
 /// Twice the seconds that it takes if the data moves one contact: a lesser gain is not worth recording.
 const CONTACT: f64 = 2.5e-9;
-const MOST_OPERATIONS: usize = 1 << 23;
+/// This bounds the memory of the operations, and of the formulas.
+const MOST_OPERATIONS: usize = 1 << 22;
 
 pub struct Plan {
     model: Arc<Model>,
@@ -78,6 +85,10 @@ pub struct Plan {
     period: u64,
     /// Among the machine's variables. The others are the control.
     data: FixedBitSet,
+    /// Data at a root, and control from the tick in which they change or have a say.
+    selectors: Vec<usize>,
+    /// The control and the selectors.
+    guarded: FixedBitSet,
     watched: FixedBitSet,
     /// Those whose count is data, and is not watched.
     timers: Vec<Timer>,
@@ -174,7 +185,7 @@ impl Traces {
         let start = Vec::from_iter(
             outputs.chain(situation.sources.iter().map(|it| it.is_set)).map(Term::from),
         );
-        let (data, contacts) = control::find_data(model, &start, situation);
+        let Roles { mut data, selectors, contacts } = control::roles(model, &start, situation);
         if situation.trial.is_some_and(|trial| CONTACT * contacts > trial.pace) {
             return Err(Unfit::NoControl);
         }
@@ -187,10 +198,12 @@ impl Traces {
             .iter_mut()
             .zip(start)
             .for_each(|(byte, value)| *byte = u8::from(value == Term::TRUE));
-        let tick = situation.tick;
+        let (tick, guarded) = (situation.tick, bits(data.len(), |it| !data[it]));
+        data.extend(selectors.iter().copied());
+        let plan = Plan { model: model.clone(), period, data, selectors, guarded, watched, timers };
         let mut traces = Self {
-            plan: Arc::new(Plan { model: model.clone(), period, data, watched, timers }),
-            forest: Forest::default(),
+            forest: Forest { formulas: Formulas::new(&plan), ..Forest::default() },
+            plan: Arc::new(plan),
             memory,
             root: None,
             walker,
@@ -390,7 +403,8 @@ impl Method for Traces {
 
     fn is_stale(&self) -> bool {
         self.debt > self.most_unpaid * TICKS_A_RECORDING
-            || self.forest.operations.len() > MOST_OPERATIONS
+            || self.forest.operations.len().max(self.forest.formulas.graph.gates().len())
+                > MOST_OPERATIONS
     }
 
     fn count_leapt(&self, usage: &mut Usage) {

@@ -3,6 +3,9 @@
 //! Where a coil of the control gets a formula, that is worked out on the real data, and becomes a
 //! guard. A way through a tree is always recorded from its root. Up to the first new outcome that
 //! repeats what was done before, gate for gate, so the new part can use the old one's results.
+//!
+//! A selector starts as a variable. It is guarded as soon as any output's formula reads it, and is a
+//! constant from then on. So a trace forks only on the selectors that have a say in it.
 
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
@@ -10,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::Plan;
 use super::forest::{End, Forest, Leaf, Memory, Node, Operation, Root, Slot, Write, ZERO, outcome};
+use super::formulas::{at_root, bit};
 use super::timers::{REACH, Timer};
 use crate::engine::fast::machine::Origin;
 use crate::engine::fast::symbolic::Symbolic;
@@ -24,7 +28,7 @@ const MOST_TICKS: u64 = 1 << 16;
 const MOST_GATES: usize = 1 << 15;
 
 /// Adds the way that the state in `memory` takes through `tree`, whose root it fits before `tick`. Gives
-/// the number of gates that that took.
+/// the number of new gates that that took.
 pub fn record(
     plan: &Plan,
     forest: &mut Forest,
@@ -32,10 +36,10 @@ pub fn record(
     tree: usize,
     tick: u64,
 ) -> u64 {
-    let (model, mut graph) = (&*plan.model, Graph::default());
-    let (root, node) = (forest.root(tree), forest.trees[tree].node);
+    let (model, graph) = (&*plan.model, std::mem::take(&mut forest.formulas.graph));
+    let (root, node, old) = (forest.root(tree), forest.trees[tree].node, graph.gates().len());
     let variable = |it: usize| match plan.data[it] {
-        true => graph.add(Gate::Variable(Origin::Output(it as u32))),
+        true => at_root(it),
         false => Term::from(root.control[it]),
     };
     let start = (0..plan.data.len()).map(variable).collect_vec();
@@ -68,7 +72,8 @@ pub fn record(
     }
     let (mut ticks, mut busy) = (0, 0);
     loop {
-        recorder.guard(&plan.data);
+        recorder.guard_selectors(&plan.selectors);
+        recorder.guard(&plan.guarded);
         let (symbolic, mut is_sure_to_move) = (&mut recorder.symbolic, false);
         busy += u64::from(!symbolic.changed.is_empty());
         for place in 0..symbolic.changed.len() {
@@ -87,8 +92,8 @@ pub fn record(
         let Recorder { forest, symbolic, node, forks, .. } = &recorder;
         let shortest = if *forks < MOST_FORKS { SHORTEST } else { SHORTEST / 3 };
         let is_at_rest = symbolic.changed.is_empty() && plan.period == 1;
-        let gates = symbolic.graph.as_ref().map_or(0, |it| it.gates().len());
-        let is_full = ticks >= most_ticks || gates > start.len() + MOST_GATES;
+        let gates = symbolic.graph.as_ref().map_or(0, |it| it.gates().len()) - old;
+        let is_full = ticks >= most_ticks || gates.max(recorder.free - start.len()) > MOST_GATES;
         let may_end = is_at_rest || is_full || busy >= shortest && !symbolic.changed.is_empty();
         if !may_end || !matches!(forest.nodes[*node].end, End::Unrecorded) {
             continue;
@@ -134,12 +139,12 @@ struct Recorder<'a> {
 
 impl Recorder<'_> {
     /// Makes a constant of each coil of the control that has just got a formula.
-    fn guard(&mut self, data: &FixedBitSet) {
+    fn guard(&mut self, guarded: &FixedBitSet) {
         let mut guards = Vec::new();
         for place in 0..self.symbolic.changed.len() {
             let output = self.symbolic.changed[place];
             let term = self.symbolic.variables()[output];
-            if !data[output] && !term.is_constant() {
+            if guarded[output] && !term.is_constant() {
                 let slot = self.slot(term);
                 let value = self.memory[usize::from(slot)] == 1;
                 guards.extend(self.facts.insert(term.index(), value).is_none().then_some(slot));
@@ -147,6 +152,34 @@ impl Recorder<'_> {
             }
         }
         self.branch(&guards);
+    }
+
+    /// Makes a constant of each selector that has just got into the formula of an output.
+    fn guard_selectors(&mut self, selectors: &[usize]) {
+        let (formulas, symbolic) = (&mut self.forest.formulas, &mut self.symbolic);
+        let graph = symbolic.graph.as_ref().expect("it was started with one");
+        let terms = symbolic.changed.iter().map(|&it| symbolic.variables()[it]);
+        let read = terms.fold(0, |all, term| all | formulas.selectors(graph, term));
+        if read == 0 {
+            return;
+        }
+        let places = (0..selectors.len()).filter(|&place| read & bit(place) != 0);
+        let read = places.map(|place| selectors[place]).collect_vec();
+        let value = |selector: usize| Term::from(self.memory[selector] == 1);
+        let mut known = read.iter().map(|&it| (at_root(it).index(), value(it))).collect();
+        for output in symbolic.changed.clone() {
+            let term = symbolic.variables()[output];
+            let graph = symbolic.graph.as_mut().expect("it was started with one");
+            let term = formulas.given(graph, term, &mut known);
+            symbolic.restate(output, term);
+        }
+        for &selector in &read {
+            if symbolic.variables()[selector] == at_root(selector) {
+                symbolic.restate(selector, value(selector));
+                symbolic.changed.push(selector);
+            }
+        }
+        self.branch(&Vec::from_iter(read.into_iter().map(|it| it as Slot)));
     }
 
     /// Guards the answer.
@@ -177,6 +210,7 @@ impl Recorder<'_> {
         leaf.next = (has_room && !leaf.is_at_rest).then(|| self.forest.tree(next));
         leaf.is_at_rest &= has_room;
         self.close(|| End::Leaf(leaf));
+        self.forest.formulas.graph = std::mem::take(self.graph());
     }
 
     /// Ends the node under way, which may have been recorded before.
