@@ -117,7 +117,7 @@ export type Reply = { "type": "overview", overview: Overview, } | { "type": "not
 
 export type Request = { "type": "view", chunks: Area, } | { "type": "overview" } | { "type": "edit", edit: Edit, continues: boolean, } | { "type": "undo" } | { "type": "redo" } | { "type": "run", running: boolean, } | { "type": "speed", speed: number, } | { "type": "step" } | { "type": "back" } | { "type": "rewind" } | { "type": "replay" } | { "type": "toggle", port: string, bit: number, } | { "type": "click_label", at: Point, } | { "type": "pick", at: Point | null, } | { "type": "select", frame: Area | null, } | { "type": "copy" } | { "type": "paste", text: string, } | { "type": "purposes" } | { "type": "take_chip", name: string, } | { "type": "save_chip", name: string, } | { "type": "save" } | { "type": "save_copy" } | { "type": "reload" } | { "type": "answer_draft", answer: DraftAnswer, } | { "type": "gesture", is_under_way: boolean, } | { "type": "renew_chips" } | { "type": "open_level", number: number, } | { "type": "open_solution", fingerprint: string, };
 
-export type Role = "label" | "note" | "chip";
+export type Role = "label" | "loose" | "note" | "chip";
 
 /**
  * Fewer relays is better, and then fewer ticks.

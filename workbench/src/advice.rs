@@ -5,7 +5,7 @@ use relayc_compiler::Diagnostic;
 pub fn advice(fault: &Diagnostic) -> Option<String> {
     let help = fault.help.as_deref().unwrap_or_default();
     let advice = match fault.name {
-        "loose_end" => "drag the wire on to a part, end it with the Label tool, or use Erase",
+        "loose_end" => "drag the wire on to a part or a label, or use Erase",
         "detached_label" => "drag wire into the gap, or write a remark with the Note tool",
         "unused_arm" => "drag wire to all four arms, or click the bridge to make it a junction",
         "loose_diode" => "drag wire to both its ends, or click it to turn it",
@@ -27,7 +27,7 @@ pub fn advice(fault: &Diagnostic) -> Option<String> {
         | "port_bit" | "argument_count" => "erase the chip, and place it anew from Chips",
         "digit_pin" | "digit_bus" => "erase the digit, and place it anew",
         "unreadable_file" => "put the file back, or erase the chip",
-        "unused" => "give a wire the clock's name with the Label tool",
+        "unused" => "drag wire to the clock's label, or click a wire with the Clock tool",
         _ => help,
     };
     (!advice.is_empty()).then(|| advice.to_owned())

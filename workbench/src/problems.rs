@@ -64,6 +64,17 @@ impl Problems {
                     cause.problem(&format!("the chip `{name}` is left out: ")),
                     Some(outline.bounds),
                 ));
+            } else if let (Some(name), Some(child)) = (outline.name, child)
+                && drawing.chip.children[*child].chip.ports().next().is_some()
+                && outline.ports.iter().all(|(_, pins)| pins.is_empty())
+                && !explained.contains(&outline.bounds.first)
+            {
+                let message = format!("no wire reaches the chip `{}`", board.text(name.place));
+                let help = Some("drag wire up to its pins, or use Erase".to_owned());
+                found.push((
+                    Problem { at: None, message, help, error: false },
+                    Some(outline.bounds),
+                ));
             }
         }
         let tell = |fault| Told::of(fault, sources, board.file(), file);

@@ -371,6 +371,8 @@ messages! {
     #[serde(rename_all = "snake_case")]
     pub enum Role {
         Label,
+        /// A label that touches no wire.
+        Loose,
         Note,
         Chip,
     }

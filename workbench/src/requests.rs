@@ -57,10 +57,12 @@ impl Session {
                     return Ok(self.stop_test());
                 }
             }
-            Request::ClickLabel { at } => match self.circuit.port_at(at) {
-                Some((port, bit)) => return self.handle(Request::Toggle { port, bit }),
-                None => self.picked = Some(at),
-            },
+            Request::ClickLabel { at } => {
+                match self.circuit.port_at(at).filter(|it| !self.is_output(&it.0)) {
+                    Some((port, bit)) => return self.handle(Request::Toggle { port, bit }),
+                    None => self.picked = Some(at),
+                }
+            }
             Request::Pick { at } => self.picked = at,
             Request::Select { frame } => self.select(frame),
             Request::Copy => {

@@ -120,6 +120,11 @@ impl Session {
         self.level.map_or(&Part::ALL, |level| &level.parts)
     }
 
+    /// Whether the level's tests read this port, and do not set it.
+    pub(crate) fn is_output(&self, port: &str) -> bool {
+        self.level.and_then(|level| level.is_output(port)) == Some(true)
+    }
+
     pub(crate) fn refresh(&mut self) -> Outcome {
         if std::mem::take(&mut self.is_stale) {
             self.circuit.recompile(&self.sheet, &self.file)?;

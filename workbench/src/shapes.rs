@@ -41,7 +41,8 @@ impl Circuit {
             let words = outside.filter_map(|at| self.word_at(at)).dedup().map(|word| {
                 let text = self.drawing.board.text(word.place);
                 let (role, text) = match word.kind {
-                    WordKind::Label | WordKind::Untouched => (Role::Label, text),
+                    WordKind::Label => (Role::Label, text),
+                    WordKind::Untouched => (Role::Loose, text),
                     WordKind::ChipName | WordKind::Port => (Role::Chip, text),
                     _ => (Role::Note, note_text(text)),
                 };
@@ -116,7 +117,25 @@ impl Circuit {
             _ if kind == Kind::Chip => Side::ALL.into_iter().filter(is_outside).collect(),
             _ => Sides::NONE,
         };
-        Some(Cell(at.x, at.y, kind, cell.joins.bits(), facing.bits(), is_locked))
+        let joins = match cell.glyph {
+            Glyph::Outline => facing.iter().filter(|&it| self.is_open_pin(position, it)).collect(),
+            _ => cell.joins,
+        };
+        Some(Cell(at.x, at.y, kind, joins.bits(), facing.bits(), is_locked))
+    }
+
+    /// Whether this side of a chip's `wall` is where to wire a port that has no wire yet: at an end
+    /// of its name, or else over or under the first letter.
+    fn is_open_pin(&self, wall: Position, side: Side) -> bool {
+        let board = &self.drawing.board;
+        let port = board.word_at(wall.step(side.opposite())).filter(|it| it.kind == WordKind::Port);
+        let (Some(port), Some(outline)) = (port, board.outline_at(wall)) else { return false };
+        let is_wired = |(word, pins): &(_, Vec<_>)| word == port && !pins.is_empty();
+        let is_at_wall =
+            |&(end, side): &(Position, Side)| board.grid.glyph(end.step(side)).is_outline();
+        let is_usual = Sides::HORIZONTAL.has(side)
+            || wall.column == port.position.column && !port.ends().iter().any(is_at_wall);
+        is_usual && !board.outlines[outline].ports.iter().any(is_wired)
     }
 
     fn light(&mut self, at: Position, wishes: &Wishes) -> u8 {

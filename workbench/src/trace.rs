@@ -38,9 +38,16 @@ enum Stop {
 }
 
 impl Circuit {
-    pub fn trace(&self, from: Point) -> Option<Trace> {
+    /// `is_output` knows the labels that nobody is meant to set.
+    pub fn trace(&self, from: Point, is_output: impl Fn(&str) -> bool) -> Option<Trace> {
         let target = self.origin.position(from)?;
-        let tracer = self.tracer.get_or_init(|| Tracer::of(&self.live.netlist, &[]));
+        let tracer = self.tracer.get_or_init(|| {
+            let (outputs, inputs): (Vec<_>, Vec<_>) =
+                self.ports().into_iter().partition(|it| is_output(&it.0));
+            let is_input = |bit: &Segment| inputs.iter().any(|it| it.1.contains(bit));
+            let outputs = outputs.into_iter().flat_map(|it| it.1).filter(|it| !is_input(it));
+            Tracer::of(&self.live.netlist, &[]).with_outputs(outputs)
+        });
         let feed = tracer.feed(&self.live, self.segment(target, Side::East)?);
         let (mut runs, mut gaps, mut chips) = (Vec::new(), Vec::new(), Vec::new());
         let mut caption = Caption::default();
@@ -54,6 +61,10 @@ impl Circuit {
                     gaps.push(self.cells_of(stop));
                     let inside = self.outline_at(stop).map(|it| self.chip_name(it));
                     caption.gaps.push((hop.part, inside));
+                    let coil = inside.and(hop.part.coil(self.live.netlist.circuit()));
+                    caption
+                        .sources
+                        .extend(coil.and_then(|it| self.off_label(stop, it)).map(|it| (it, false)));
                 }
                 (last, segment) = (Some(stop), hop.to);
             }
@@ -82,6 +93,16 @@ impl Circuit {
             chips: chips.into_iter().map(|it| self.cells_of(Stop::Chip(it))).collect(),
             caption: caption.text(&feed),
         })
+    }
+
+    /// The label that is wired to `coil` in the chip at `stop`, unless that is pulled in.
+    fn off_label(&self, stop: Stop, coil: Segment) -> Option<&str> {
+        let board = &self.drawing.board;
+        let is_label = |at| matches!(board.grid.glyph(at), Glyph::Label(_));
+        let run = self
+            .way(&self.doors(stop), coil, is_label)
+            .filter(|_| !self.live.is_pulled_in(coil))?;
+        Some(board.text(board.word_at(run[0])?.place))
     }
 
     fn stop(&self, part: Part) -> Option<Stop> {

@@ -125,7 +125,8 @@ impl Viewer {
             }
             (*old_shape, *old_lights) = (shape, lights);
         }
-        let trace = session.picked.and_then(|at| session.circuit.trace(at));
+        let trace =
+            session.picked.and_then(|at| session.circuit.trace(at, |it| session.is_output(it)));
         let update = Update {
             answered: self.answered,
             chunks,

@@ -20,8 +20,11 @@ impl Shown {
     fn new(board: &str, others: &[(&str, &str)]) -> Self {
         let memory = Memory::with("boards/a.board", board);
         others.iter().for_each(|(name, text)| memory.write(&format!("boards/{name}"), text));
-        let mut workbench =
-            Workbench::new(Session::edit(memory, "boards/a.board".as_ref()).unwrap());
+        Self::of(Session::edit(memory, "boards/a.board".as_ref()).unwrap())
+    }
+
+    fn of(session: Session) -> Self {
+        let mut workbench = Workbench::new(session);
         let page = Page::open(0, &mut workbench);
         let mut shown = Self { latest: page.update(), workbench, page };
         shown.ask(json!({"type": "run", "running": false}));
@@ -91,7 +94,7 @@ use \"gate.board\" as Gate;
     assert_eq!(trace["gaps"], json!([area(3, 0, 10, 4), cell(6, 5)]));
     assert_eq!(trace["runs"][0], json!([[0, 1], [1, 1], [2, 1], [3, 1]]));
     assert_eq!(trace["runs"][1][0], json!([10, 1]));
-    let caption = "On its 2 ways, 1 diode blocks, 1 switch is open in `Gate`.";
+    let caption = "On its 2 ways, 1 diode blocks, 1 switch is open in `Gate`, `a` is off.";
     assert_eq!(trace["caption"], format!("**Dark.** {caption} Chips on the way: `Gate`."));
 }
 
@@ -158,6 +161,27 @@ fn a_warning_in_a_used_board_marks_its_chip() {
         shown.latest["status"]["marks"],
         json!([{"area": area(0, 0, 7, 2), "error": false}])
     );
+}
+
+#[test]
+fn a_chip_without_wires_is_warned_of_and_shows_its_pins() {
+    let board = "========\n:x   k :\n: Gate :\n:     y:\n========\nuse \"gate.board\" as Gate;\n";
+    let mut shown = Shown::new(board, &[("gate.board", GATE)]);
+    assert_eq!(shown.problems("message"), ["no wire reaches the chip `Gate`"]);
+    let view = shown.ask(json!({"type": "view", "chunks": cell(0, 0)}));
+    let cells = view["chunks"][0]["shape"]["cells"].as_array().unwrap().iter();
+    let stubs = cells.filter(|it| it[3] != 0).map(|it| json!([it[0], it[1], it[3]]));
+    assert_eq!(json!(stubs.collect_vec()), json!([[5, 0, 1], [0, 1, 8], [7, 3, 2]]));
+}
+
+#[test]
+fn the_output_of_a_level_is_neither_blamed_nor_set() {
+    let mut shown = Shown::of(Session::play(Memory::with("x", ""), "progress".as_ref()).unwrap());
+    let caption = "**Dark.** No wire leads here from any power.";
+    assert_eq!(shown.why([10, 0])["caption"], caption);
+    let clicked = shown.ask(json!({"type": "click_label", "at": [13, 0]}));
+    assert_eq!(clicked["trace"]["from"], json!([13, 0]));
+    assert_eq!(clicked["ports"][0]["set"], json!([false]));
 }
 
 #[test]

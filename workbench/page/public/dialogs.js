@@ -1,7 +1,7 @@
 // Questions, notices, and the two menus: levels and chips.
 
 /** @import {Score, Setting} from "../messages.js" */
-import { box, element, make, plural, sentence } from "./dom.js";
+import { box, element, make, plural, prose, sentence } from "./dom.js";
 import { chipButton, purposeOf } from "./purposes.js";
 
 const NOTICE_MS = 5000;
@@ -36,7 +36,7 @@ export function show(id) {
 export async function ask(title, hint, text) {
   const input = element("ask-text", HTMLInputElement);
   box("ask-title").textContent = title;
-  box("ask-hint").textContent = hint;
+  box("ask-hint").replaceChildren(...prose(hint));
   input.value = text;
   input.select();
   return (await show("ask")) ? input.value.trim() : "";

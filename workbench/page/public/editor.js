@@ -1,17 +1,22 @@
 // What the tools do. Mouse, touch and keyboard all come here as presses, drags and releases.
 
-/** @import {Area, Edit, Part, Point, Reply, Selection, Status, Turn} from "../messages.js" */
+/** @import {Area, Edit, Part, Point, Reply, Selection, Status, Turn, Word} from "../messages.js" */
 /** @import {Connection} from "./protocol.js" */
 /** @import {Stage} from "./stage.js" */
 import { askForClock } from "./clock.js";
-import { ask, notify } from "./dialogs.js";
+import { ask, dropNotice, notify } from "./dialogs.js";
 import { between, contains, difference, same, shifted, walk } from "./geometry.js";
 import { ALL_SIDES } from "./protocol.js";
 
 /** @typedef {Exclude<Part, "chip"> | "erase" | "note" | "clock" | "select" | "pan"} Tool */
 /** @typedef {{start: Point, last: Point, hasMoved: boolean, moves: boolean}} Drag */
+/** @typedef {Extract<Edit, {action: "label" | "note"}>} Writing */
 
 const DOUBLE_CLICK_MS = 400;
+const HINTS = {
+  label: "Equal labels are one wire, as in `carry` or `sum[3]`.",
+  note: "A note is no part of the circuit.",
+};
 
 export class Editor {
   /** @type {Tool} */
@@ -24,7 +29,11 @@ export class Editor {
   frame = null;
   /** Wire that has been drawn, and that the server has yet to show. @type {Point[]} */
   pending = [];
+  /** Whether a double click places one. */
+  hasSwitches = true;
   onChange = () => {};
+  /** A word that the server may yet refuse. @type {Writing | null} */
+  #writing = null;
   #copied = "";
   /** The timing of each clock. @type {Map<string, string>} */
   #clocks = new Map();
@@ -56,9 +65,10 @@ export class Editor {
 
   /** For when every request has been answered. @param {Status} status */
   show({ selection, clocks }) {
-    this.#clocks = new Map(clocks);
+    [this.#clocks, this.#writing] = [new Map(clocks), null];
     const frame = selection?.frame ?? null;
     if (this.#drag || (selection === this.selection && frame === this.frame)) return;
+    if (selection?.hold === "landed" && this.selection?.blocked.length) dropNotice();
     [this.selection, this.frame] = [selection, frame];
     const { camera } = this.#stage;
     if (this.held) this.cursor ??= camera.cellAt([camera.width / 2, camera.height / 2]);
@@ -137,7 +147,9 @@ export class Editor {
     } else if (tool === "erase") {
       this.edit({ action: "erase", cells: [at] });
     } else if (tool === "label" || tool === "note") {
-      this.#write(at, tool);
+      const word = this.#stage.wordAt(at);
+      const old = word && kindOf(word) === tool ? word : undefined;
+      this.#write({ action: tool, at: old?.at ?? at, text: old?.text ?? "" }, HINTS[tool]);
     } else if (tool === "clock") {
       this.#setClock(at);
     } else if (tool === "select" || tool === "pan") {
@@ -187,7 +199,10 @@ export class Editor {
 
   /** @param {Reply} reply */
   receive(reply) {
-    if (reply.type === "copied") {
+    if (reply.type === "notice") {
+      if (this.#writing) this.#write(this.#writing, reply.text);
+      else notify(reply.text);
+    } else if (reply.type === "copied") {
       this.#copied = reply.text;
       // A browser may refuse its clipboard. Pasting within the page works all the same.
       navigator.clipboard.writeText(reply.text).catch(() => {});
@@ -204,7 +219,8 @@ export class Editor {
   /** @param {Point} at */
   async #setClock(at) {
     const word = this.#stage.wordAt(at);
-    const edit = await askForClock(at, word?.role === "label" ? word.text : "", this.#clocks);
+    const label = word && kindOf(word) === "label" ? word.text : "";
+    const edit = await askForClock(at, label, this.#clocks);
     if (edit) this.edit(edit);
   }
 
@@ -222,17 +238,20 @@ export class Editor {
     if (cell?.[2] === "label") return this.#server.send({ type: "click_label", at });
     // Two quick clicks on a switch or a crossing turn it, and turn it back.
     const isCrossing = cell?.[3] === ALL_SIDES;
-    if (!cell || cell[2] === "wire") this.#firstClick = { at, time, isCrossing };
+    const mayBeSwitch = this.hasSwitches && (!cell || cell[2] === "wire");
+    if (mayBeSwitch) this.#firstClick = { at, time, isCrossing };
     this.edit({ action: "click", at });
   }
 
-  /** @param {Point} cell @param {"label" | "note"} action */
-  async #write(cell, action) {
-    const word = this.#stage.wordAt(cell);
-    const old = word?.role === action ? word : undefined;
-    const text = await (action === "label"
-      ? ask("Label", "Equal labels are one wire, as in carry or sum[3].", old?.text ?? "")
-      : ask("Note", "A note is no part of the circuit.", old?.text ?? ""));
-    if (text) this.edit({ action, at: old?.at ?? cell, text });
+  /** @param {Writing} writing With the text to start from. @param {string} hint */
+  async #write(writing, hint) {
+    this.#writing = null;
+    const text = await ask(writing.action === "label" ? "Label" : "Note", hint, writing.text);
+    if (text) this.edit((this.#writing = { ...writing, text }));
   }
+}
+
+/** @param {Word} word */
+function kindOf({ role }) {
+  return role === "loose" ? "label" : role;
 }

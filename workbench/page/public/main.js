@@ -2,7 +2,7 @@
 
 /** @import {Tool} from "./editor.js" */
 /** @import {Clock, Reply, Setting, Status, Trace, Update} from "../messages.js" */
-import { chooseChip, chooseLevel, dropNotice, notify, show } from "./dialogs.js";
+import { chooseChip, chooseLevel, dropNotice, show } from "./dialogs.js";
 import { DIGIT } from "./digit.js";
 import { box, button, element, plural, sentence } from "./dom.js";
 import { Editor } from "./editor.js";
@@ -39,12 +39,12 @@ function receive({ setting, status, keeping, clock, ports, verdict, trace, chunk
   if (verdict) showVerdict(verdict, latest.setting?.lesson?.chip ?? "");
   if (status) showStatus(status);
   if (keeping) showKeeping(keeping, server);
-  if (trace !== undefined) showTrace((latest.trace = trace));
+  if (trace !== undefined) showTrace((latest.trace = trace), camera);
+  replies.forEach(showReply);
   if (!server.isWaiting) editor.pending = [];
   if (!server.isWaiting && latest.status) editor.show(latest.status);
   stage.receive(chunks);
   if (!replies.some(({ type }) => type === "overview")) stage.outdateOverview();
-  replies.forEach(showReply);
 }
 
 /** @param {Setting} setting */
@@ -58,11 +58,13 @@ function showSetting(setting) {
   button("open-levels").hidden = !levels.length;
   button("save").hidden = saves_itself;
   button("save-chip").hidden = button("clock-tool").hidden = Boolean(lesson);
-  for (const tool of tools) {
-    const { part } = tool.dataset;
-    if (part) tool.hidden = !parts.some((allowed) => allowed === part);
+  for (const it of document.querySelectorAll("[data-part]")) {
+    it.toggleAttribute("hidden", !parts.some((part) => part === it.getAttribute("data-part")));
   }
+  editor.hasSwitches = parts.includes("switch");
   button("open-chips").hidden ||= !chips.length;
+  const count = tools.filter(({ hidden }) => !hidden).length;
+  box("tools").style.setProperty("--row", String(count > 8 ? Math.ceil(count / 2) : count));
   showLesson(lesson, (fingerprint) => server.send({ type: "open_solution", fingerprint }));
   showOlderChips(lesson?.older_chips ?? []);
   showEnding(setting);
@@ -76,7 +78,7 @@ function showStatus(status) {
   button("undo").disabled = !status.can_undo;
   button("redo").disabled = !status.can_redo;
   button("save").classList.toggle("primary", !status.saved);
-  button("save").textContent = status.saved ? "Saved" : "Save";
+  button("save").textContent = status.saved && status.bounds ? "Saved" : "Save";
   box("relays").textContent = plural(status.relays, "relay");
   stage.setBounds(status.bounds);
   box("welcome").hidden = Boolean(status.bounds);
@@ -101,7 +103,6 @@ function showClock(clock) {
 /** @param {Reply} reply */
 async function showReply(reply) {
   if (reply.type === "overview") return stage.overview.receive(reply.overview);
-  if (reply.type === "notice") return notify(reply.text);
   if (reply.type === "purposes") return showPurposes(reply.purposes);
   if (reply.type !== "conflict") return editor.receive(reply);
   box("conflict-text").replaceChildren(...sentence(reply.text));

@@ -203,13 +203,16 @@ export function paintTrail(pen, cells) {
 
 /** @param {Pen} pen @param {Word} word @param {boolean} isLit @param {number} scale */
 export function paintWord(pen, { at: [x, y], width, text, role }, isLit, scale) {
-  if (role === "label") {
+  if (role === "label" || role === "loose") {
     const tag = new Path2D();
     tag.roundRect(x + 0.08, y + 0.08, width - 0.16, 0.84, 0.24);
     fill(pen, isLit ? COLOUR.lit : COLOUR.body, tag);
+    if (role === "loose") pen.setLineDash([0.1, 0.18]);
     stroke(pen, wireColour(isLit), 0.06, tag);
+    pen.setLineDash([]);
   }
-  const colour = role === "note" ? COLOUR.note : isLit ? COLOUR.ground : COLOUR.text;
+  const isFaint = role === "note" || role === "loose";
+  const colour = isFaint ? COLOUR.note : isLit ? COLOUR.ground : COLOUR.text;
   const [start, align] = role === "note" ? [x + 0.2, "left"] : [x + width / 2, "center"];
   pen.save();
   // Browsers will not set type less than a pixel high, whatever the transform.

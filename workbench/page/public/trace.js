@@ -1,5 +1,6 @@
 // Why a cell is lit or dark: its ways on the board, and a caption.
 
+/** @import {Camera} from "./camera.js" */
 /** @import {Pen} from "./paint.js" */
 /** @import {Trace} from "../messages.js" */
 import { box, prose } from "./dom.js";
@@ -9,9 +10,10 @@ import { pixelOf, ring } from "./ring.js";
 
 const CELLS_A_SECOND = 6;
 
-/** @param {Trace | null} trace */
-export function showTrace(trace) {
+/** The caption keeps clear of the cell. @param {Trace | null} trace @param {Camera} camera */
+export function showTrace(trace, { y, scale, height }) {
   box("why").hidden = !trace;
+  box("why").classList.toggle("low", trace !== null && (trace.from[1] - y) * scale < height / 3);
   box("why").replaceChildren(...prose(trace?.caption ?? ""));
 }
 

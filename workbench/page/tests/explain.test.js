@@ -54,3 +54,15 @@ test("warnings show from afar, and the list goes to each", async (context) => {
   assert.ok(Math.hypot(view.x + view.width / 2 - x, view.y + view.height / 2 - y) < 2);
   assert.deepEqual(bench.errors, []);
 });
+
+test("a refused label is asked for again, with what was typed", async (context) => {
+  const bench = await editing(context, "*-----@\n");
+  await bench.choose("label");
+  await bench.click([3, 0]);
+  await bench.answer("two words");
+  await bench.page.locator("#ask-hint", { hasText: "cannot be a label" }).waitFor();
+  assert.equal(await bench.page.inputValue("#ask-text"), "two words");
+  await bench.answer("w");
+  assert.equal(await bench.kind([3, 0]), "label");
+  assert.deepEqual(bench.errors, []);
+});

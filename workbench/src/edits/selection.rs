@@ -98,12 +98,7 @@ impl Editor {
     ) -> Outcome<Sheet> {
         let Some(selection) = &mut self.selection else { return Ok(sheet.clone()) };
         (selection.centre, selection.frame) = (selection.centre + by, selection.frame.shifted(by));
-        let was_held = selection.hold == Hold::Held;
-        let landed = selection.land(rules)?;
-        if was_held {
-            self.let_go();
-        }
-        Ok(landed)
+        selection.land(rules)
     }
 
     pub(super) fn turn_selection(

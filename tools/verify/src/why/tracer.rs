@@ -78,6 +78,12 @@ impl Tracer {
         Self { labels, ..Self::new(netlist.circuit(), &[&netlist.inputs(), inputs].concat()) }
     }
 
+    /// No way starts at these unless they are set, though they may be labels.
+    pub fn with_outputs(mut self, outputs: impl IntoIterator<Item = Segment>) -> Self {
+        outputs.into_iter().for_each(|output| self.switchable.remove(output.index()));
+        self
+    }
+
     pub fn feed(&self, moment: &impl Moment, target: Segment) -> Feed {
         let own = self.reach(moment, Rail::Supply, target);
         let loads = self.circuit.loads().iter().filter(|load| load.on == Some(target));
