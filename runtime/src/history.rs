@@ -14,6 +14,7 @@ use crate::{Circuit, Engine, Segment};
 /// These bound the memory. Beyond them, snapshots are thinned out and the oldest go.
 const MOST_CHANGES: usize = 1 << 20;
 const MOST_SNAPSHOTS: usize = 64;
+const NEAR: u64 = 256;
 
 /// The past of one engine, in bounded memory. Every input must go through here.
 pub struct History {
@@ -136,11 +137,18 @@ impl History {
             }
         }
         self.set.clone_from(&epoch.set);
-        for &(at, change) in &epoch.changes {
+        // After a long way, a snapshot near its end makes the next steps back quick.
+        let mut near =
+            last.checked_sub(NEAR).filter(|&near| near > epoch.ticks.saturating_add(NEAR));
+        let changes = std::mem::take(&mut epoch.changes).into_iter();
+        for (at, change) in changes.map(|(at, change)| (at, Some(change))).chain([(last, None)]) {
+            if let Some(near) = near.take_if(|near| *near <= at) {
+                engine.run(near - engine.ticks());
+                self.snapshot(engine.as_mut());
+            }
             engine.run(at - engine.ticks());
-            change.note(&mut self.set).apply(engine.as_mut());
+            change.into_iter().for_each(|change| self.change(engine.as_mut(), change));
         }
-        engine.run(last - engine.ticks());
         let earlier = engine.coils();
         engine.step();
         earlier
@@ -149,12 +157,16 @@ impl History {
     /// Takes a copy of the engine as it was earlier along the same past, until `ticks` have run.
     pub fn replay(&self, copy: &mut dyn Engine, ticks: u64) {
         let span = copy.ticks()..ticks;
-        let changes = self.epochs.iter().flat_map(|epoch| &epoch.changes);
-        for &(at, change) in changes.filter(|(at, _)| span.contains(at)) {
+        for (at, change) in self.changes().filter(|(at, _)| span.contains(at)) {
             copy.run(at - copy.ticks());
             change.apply(copy);
         }
         copy.run(ticks.saturating_sub(copy.ticks()));
+    }
+
+    /// Each with the number of ticks that had run, from the [earliest](Self::earliest) on.
+    pub fn changes(&self) -> impl Iterator<Item = (u64, Change)> {
+        self.epochs.iter().flat_map(|epoch| epoch.changes.iter().copied())
     }
 
     fn latest(&mut self) -> &mut Epoch {
