@@ -25,6 +25,7 @@ pub mod memory;
 pub mod netlist;
 pub mod rails;
 pub mod stored;
+pub mod time;
 pub mod wave;
 
 pub use engine::{Engine, EngineKind};

@@ -30,6 +30,14 @@ macro_rules! forward_to_engine {
             self.engine.pulled_in()
         }
 
+        fn earlier_coils(&mut self) -> Option<FixedBitSet> {
+            self.engine.earlier_coils()
+        }
+
+        fn ticks_to_quick_reading(&self) -> u64 {
+            self.engine.ticks_to_quick_reading()
+        }
+
         fn changes(&mut self) -> &mut super::Changes {
             self.engine.changes()
         }
@@ -141,6 +149,15 @@ pub trait Engine: Send {
     /// How many of the [coils](Engine::coils) were powered in the last tick.
     fn pulled_in(&mut self) -> usize {
         self.coils().count_ones(..)
+    }
+
+    /// The [coils](Engine::coils) with which the last tick started, once one has run. An engine that
+    /// answers [`Engine::is_closed`] has none.
+    fn earlier_coils(&mut self) -> Option<FixedBitSet>;
+
+    /// A hint for whoever may stop in any tick: after so many more, memories are quickest to read.
+    fn ticks_to_quick_reading(&self) -> u64 {
+        0
     }
 
     /// Whether a contact of the flat circuit was closed in the last tick, if it is not the coils of

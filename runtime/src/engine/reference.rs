@@ -127,6 +127,14 @@ impl Reference {
         }
     }
 
+    fn coils_among(&self, levels: &[bool]) -> FixedBitSet {
+        let mut coils = FixedBitSet::with_capacity(self.circuit.coils.len());
+        for (index, coil) in self.circuit.coils.iter().enumerate() {
+            coils.set(index, levels[coil.index()]);
+        }
+        coils
+    }
+
     fn any_changed(&self, segments: &[Segment]) -> bool {
         segments.iter().any(|it| self.powered[it.index()] != self.previous[it.index()])
     }
@@ -154,11 +162,11 @@ impl Engine for Reference {
     }
 
     fn coils(&mut self) -> FixedBitSet {
-        let mut coils = FixedBitSet::with_capacity(self.circuit.coils.len());
-        for (index, coil) in self.circuit.coils.iter().enumerate() {
-            coils.set(index, self.powered[coil.index()]);
-        }
-        coils
+        self.coils_among(&self.powered)
+    }
+
+    fn earlier_coils(&mut self) -> Option<FixedBitSet> {
+        Some(self.coils_among(&self.previous))
     }
 
     fn hazard(&mut self) -> Option<Hazard> {

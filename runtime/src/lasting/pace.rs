@@ -1,8 +1,9 @@
 //! Long runs in slices, so that they can show progress and be interrupted.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::engine::{Engine, Stop};
+use crate::time::Instant;
 
 /// Cuts runs into slices of a few hundredths of a second. The cuts never change a result.
 pub struct Pace<'a> {

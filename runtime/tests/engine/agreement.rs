@@ -459,7 +459,14 @@ fn use_alike(
         let coil = *circuit.coils.choose(random).unwrap_or(&anywhere);
         let watched = [coil, *probes.choose(random).unwrap()];
         let (action, reads_all) = (random.random_range(0..40), random.random_bool(0.1));
-        let read = if reads_all && step > 25 { all_segments(circuit) } else { probes.to_vec() };
+        let mut read = if reads_all && step > 25 { all_segments(circuit) } else { probes.to_vec() };
+        let (start, ticks) = match action {
+            36.. => (engines[0].ticks(), engines[0].ticks_to_quick_reading()),
+            _ => (engines[0].ticks(), ticks),
+        };
+        if action >= 36 {
+            read = circuit.coils.sample(random, 8).copied().collect();
+        }
         let [fast, reference] = engines.each_mut().map(|engine| {
             let mut stopped = false;
             match action {
@@ -476,7 +483,8 @@ fn use_alike(
             }
             let words = read.chunks(64).map(|segments| engine.word(segments)).collect_vec();
             let powered = read.iter().filter(|&&segment| engine.powered(segment)).collect_vec();
-            (stopped, engine.ticks(), words, powered, engine.coils().ones().collect_vec())
+            let earlier = (reads_all && engine.ticks() > start).then(|| engine.earlier_coils());
+            (stopped, engine.ticks(), words, powered, engine.coils().ones().collect_vec(), earlier)
         });
         assert_eq!(fast, reference, "{context}, step {step}, action {action}");
     }

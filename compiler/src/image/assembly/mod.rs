@@ -19,8 +19,8 @@ use crate::value::{Failure, Integer, Outcome};
 use crate::{Fault, Session, error};
 
 pub(super) fn assemble(session: &mut Session, path: &Path, image: &mut Image) -> Outcome<()> {
-    /// Enough for the deepest expressions that are let through.
-    const STACK: usize = 256 << 20;
+    /// Enough for the deepest expressions that are let through. A browser has a limit of its own.
+    const STACK: usize = if cfg!(target_family = "wasm") { 16 << 20 } else { 256 << 20 };
     relayc_runtime::memory::room_for(1, STACK as u64).map_err(crate::out_of_memory)?;
     let mut server = Server::new(session.files, &mut session.sources, path, session.limits);
     let mut report = Report::new();

@@ -16,10 +16,11 @@
 //! It assumes only that every method is exact, and can take over between any two ticks. It never
 //! sees the circuit's state, so the clock on the wall can change the speed and never the result.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::kind::{MethodKind, StepperKind};
 use crate::engine::Unfit;
+use crate::time::Instant;
 
 /// Long enough to time, and for a method's tables to come into the cache.
 const SLICE_SECONDS: f64 = 300e-6;

@@ -3,7 +3,6 @@
 //! All but the flood start from one [model](LazyModel), and the leaps share one [`Plan`].
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use fixedbitset::FixedBitSet;
 
@@ -22,6 +21,7 @@ use super::traces::{self, Traces};
 use super::walker::Walker;
 use super::windows::{Window, Windows};
 use crate::engine::Unfit;
+use crate::time::Instant;
 use crate::{Circuit, Segment, memory};
 
 /// The most that building one method was measured to take. Without it, the run goes on as it is.

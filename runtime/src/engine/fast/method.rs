@@ -33,6 +33,11 @@ pub trait Method: Send + dyn_clone::DynClone {
         0
     }
 
+    /// As [`Engine::ticks_to_quick_reading`](crate::Engine::ticks_to_quick_reading).
+    fn ticks_to_quick_reading(&self) -> u64 {
+        0
+    }
+
     /// The shortest run that shows its pace.
     fn least_ticks(&self) -> u64 {
         32

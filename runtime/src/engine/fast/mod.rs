@@ -31,7 +31,6 @@ mod walker;
 mod windows;
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
@@ -39,6 +38,7 @@ use rustc_hash::FxHashMap;
 use super::reference::Reference;
 use super::{Changes, Engine, Log, Stop, Usage};
 use crate::rails::Hazard;
+use crate::time::Instant;
 use crate::{Circuit, Segment};
 use autotuner::{Autotuner, Slice};
 use building::{Builder, Run};
@@ -287,6 +287,15 @@ impl Engine for Fast {
             }
         }
         coils
+    }
+
+    fn earlier_coils(&mut self) -> Option<FixedBitSet> {
+        let earlier = self.run.method.earlier_coils();
+        Some(method::bits(self.run.circuit.coils.len(), |coil| earlier[coil]))
+    }
+
+    fn ticks_to_quick_reading(&self) -> u64 {
+        self.run.method.ticks_to_quick_reading()
     }
 
     fn pulled_in(&mut self) -> usize {

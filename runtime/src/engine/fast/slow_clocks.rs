@@ -131,6 +131,10 @@ impl Method for SlowClocks {
         self.method.idle_for().min(self.steady.end.saturating_sub(self.tick))
     }
 
+    fn ticks_to_quick_reading(&self) -> u64 {
+        self.method.ticks_to_quick_reading()
+    }
+
     /// The edges are part of its pace.
     fn least_ticks(&self) -> u64 {
         let periods = self.clocks.iter().map(|it| it.pattern.period().min(LONGEST_PERIOD));

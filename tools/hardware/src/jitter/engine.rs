@@ -118,6 +118,10 @@ impl Engine for Stepper {
         FixedBitSet::with_capacity_and_blocks(blocks.len() * Block::BITS as usize, blocks)
     }
 
+    fn earlier_coils(&mut self) -> Option<FixedBitSet> {
+        None
+    }
+
     fn pulled_in(&mut self) -> usize {
         self.layout.circuit.coils.iter().filter(|&&coil| self.is_powered(coil)).count()
     }

@@ -1,7 +1,6 @@
 //! Giving a domain its plan, and the stepper that runs it quickest.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
@@ -18,6 +17,7 @@ use crate::engine::fast::machine::Stepper;
 use crate::engine::fast::memories::Memories;
 use crate::engine::fast::method::{Method, Stop};
 use crate::engine::fast::model::{LazyModel, Model};
+use crate::time::Instant;
 
 /// A clock with so many times a domain's period seldom changes its crossings.
 const SELDOM: u64 = 64;

@@ -140,6 +140,13 @@ impl Leaps {
         Some(self.leaper.get(timeline[0].1))
     }
 
+    /// The same for a cell of a memory. At the end of a leap, the store has them all.
+    fn stored(&self, segment: Segment) -> Option<bool> {
+        self.leaper_tick.filter(|&ahead| ahead == self.tick && self.walker_tick < ahead)?;
+        let (number, bit) = self.plan.memories.place_of(segment)?;
+        Some(self.leaper.store().numbers[number as usize] >> bit & 1 == 1)
+    }
+
     /// Leaves the state with the walker, for a change from outside.
     fn land(&mut self) -> &mut dyn Method {
         self.walker();
@@ -262,6 +269,10 @@ impl Method for Leaps {
         }
     }
 
+    fn ticks_to_quick_reading(&self) -> u64 {
+        self.leaper_tick.map_or(0, |ahead| ahead - self.tick)
+    }
+
     fn least_ticks(&self) -> u64 {
         self.leaper.least_steps() * self.plan.period
     }
@@ -279,7 +290,8 @@ impl Method for Leaps {
     }
 
     fn powered(&mut self, segment: Segment) -> Option<bool> {
-        self.shown(segment).or_else(|| self.walker().powered(segment))
+        let known = self.stored(segment).or_else(|| self.shown(segment));
+        known.or_else(|| self.walker().powered(segment))
     }
 
     fn coils(&mut self) -> FixedBitSet {

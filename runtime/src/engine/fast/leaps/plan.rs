@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Instant;
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
@@ -13,6 +12,7 @@ use crate::engine::fast::memories::Memories;
 use crate::engine::fast::method::Method;
 use crate::engine::fast::model::LazyModel;
 use crate::logic::{Gate, Graph};
+use crate::time::Instant;
 
 /// After a plan's assumptions have failed, they are checked again when so many periods have gone.
 const STALE_PERIODS: u64 = 256;

@@ -42,6 +42,8 @@ mod ports;
 mod stages;
 mod words;
 
+use std::sync::OnceLock;
+
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -59,6 +61,8 @@ pub struct Memories {
     pub all: Vec<Memory>,
     /// How many numbers they take together.
     pub size: usize,
+    /// By segment. See [`Memories::place_of`].
+    places: OnceLock<Vec<Option<(u32, u8)>>>,
 }
 
 pub struct Memory {
@@ -135,6 +139,22 @@ impl Memories {
         const CELLS_A_TICK: usize = 256;
         let cells = self.all.iter().map(|memory| memory.words.len() * memory.cells.len());
         (cells.sum::<usize>() / CELLS_A_TICK) as u64
+    }
+
+    /// The number and the bit that stand for `segment`, if it is a cell.
+    pub fn place_of(&self, segment: Segment) -> Option<(u32, u8)> {
+        let places = self.places.get_or_init(|| {
+            let mut places = Vec::new();
+            for Memory { base, words, cells, .. } in &self.all {
+                for (word, (bit, &own)) in words.iter().cartesian_product((0..).zip(cells)) {
+                    let cell = word.segments[own].index();
+                    places.resize(places.len().max(cell + 1), None);
+                    places[cell] = Some(((base + word.address) as u32, bit));
+                }
+            }
+            places
+        });
+        *places.get(segment.index())?
     }
 
     pub fn ports(&self) -> impl Iterator<Item = &Port> {

@@ -7,41 +7,15 @@
 //! A value that is read past the next branch or join is stored as soon as it is made, and no
 //! register is counted on after a join. So all paths agree on where each value is.
 
-use super::{Allocator, Binary, Function, Place, REGISTERS, Register, Ternary, Value, Width};
+use super::x86::REGISTERS;
+use super::{Allocator, Binary, Function, Layout, Line, Place, Register, Ternary, Value, Width};
 use crate::engine::fast::machine::Origin;
 use crate::engine::fast::method::number;
 use crate::engine::fast::store::Read;
 use crate::logic::{Gate, Term};
 
-pub enum Line {
-    /// Works out the gate with this index.
-    Gate(usize, Gate<Origin>),
-    /// Fetches the number of a read, for the bits that follow.
-    Read(usize, Read),
-    Output(usize, Term),
-    /// Writes a constant to the four bytes from this one on.
-    Number(usize, u32),
-    /// Passes over all up to the matching end, unless the term is true.
-    If(Term),
-    End,
-}
-
-impl Line {
-    pub fn operands(&self) -> &[Term] {
-        match self {
-            Self::Gate(_, gate) => gate.operands(),
-            Self::Read(_, read) => &read.address,
-            Self::Output(_, term) | Self::If(term) => std::slice::from_ref(term),
-            Self::Number(..) | Self::End => &[],
-        }
-    }
-}
-
-/// The bytes from which on the outputs, the numbers read, and the slots for gates lie.
-pub struct Layout {
-    pub next: usize,
-    pub numbers: usize,
-    pub slots: usize,
+pub fn can_assemble() -> bool {
+    Width::Half.is_supported()
 }
 
 /// `bytes` tells for each gate where it lies, if no line works it out.

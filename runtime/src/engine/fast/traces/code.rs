@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::forest::{End, Forest, Memory, Node, Operation, Slot, ZERO};
 use crate::engine::fast::machine::Origin;
-use crate::engine::fast::native::{Function, Layout, Line, Width, assemble};
+use crate::engine::fast::native::{Layout, Line, Routine, assemble, can_assemble};
 use crate::logic::{Gate, Term, VARIABLES};
 
 /// The bytes of the flag and of the last node's number, and the first that are free.
@@ -17,7 +17,7 @@ const IS_RIGHT: usize = ZERO as usize + 8;
 const LAST_NODE: usize = IS_RIGHT + 8;
 const FREE: usize = LAST_NODE + 8;
 
-pub struct Code(Function);
+pub struct Code(Routine);
 
 struct Listing<'a> {
     forest: &'a Forest,
@@ -33,7 +33,7 @@ impl Code {
     pub fn new(forest: &Forest, node: usize) -> Option<Self> {
         let (bytes, terms) = (vec![Some(ZERO.into())], [(ZERO, Term::FALSE)].into_iter().collect());
         let mut listing = Listing { forest, lines: Vec::new(), bytes, terms };
-        Width::Half.is_supported().then(|| listing.add_node(node, Term::TRUE))?;
+        can_assemble().then(|| listing.add_node(node, Term::TRUE))?;
         let layout = Layout { next: 0, numbers: FREE, slots: FREE };
         let function = assemble(&listing.lines, listing.bytes.into_iter(), layout)?;
         (function.bytes <= size_of::<Memory>()).then_some(Self(function))

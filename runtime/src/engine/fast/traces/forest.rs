@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use fixedbitset::FixedBitSet;
 use indexmap::IndexMap;
@@ -10,6 +10,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::code::Code;
 use super::formulas::Formulas;
+use crate::time::Instant;
 
 /// A tree is compiled when it has been interpreted so many times since it last was. That is rare
 /// for one that keeps on growing.

@@ -43,7 +43,7 @@ mod sample;
 mod timers;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use fixedbitset::FixedBitSet;
 
@@ -54,6 +54,7 @@ use super::model::Model;
 use crate::Segment;
 use crate::engine::{Unfit, Usage};
 use crate::logic::Term;
+use crate::time::Instant;
 use control::Roles;
 use forest::{Forest, Memory, Root, ZERO};
 use formulas::Formulas;

@@ -10,7 +10,7 @@ use super::control::control;
 use super::function;
 use crate::engine::fast::dense::number::Number;
 use crate::engine::fast::machine::Machine;
-use crate::engine::fast::native::Function;
+use crate::engine::fast::native::Routine;
 
 const SAMPLES: usize = 1024;
 
@@ -27,10 +27,10 @@ const MOST_COUNTED: usize = 4096;
 
 pub struct Cases {
     machine: Machine,
-    whole: Function,
+    whole: Routine,
     control: Vec<usize>,
     key: Number,
-    compiled: FxHashMap<u64, Function>,
+    compiled: FxHashMap<u64, Routine>,
     /// The steps that other values of the control have had.
     counts: FxHashMap<u64, u32>,
     /// The steps of the whole sweep, and from which of them on the next samples are taken.
@@ -40,7 +40,7 @@ pub struct Cases {
 }
 
 impl Cases {
-    pub fn new(machine: Machine, whole: Function) -> Self {
+    pub fn new(machine: Machine, whole: Routine) -> Self {
         let due = STEPS_FOR_A_VARIABLE * machine.variable_count() as u64;
         let (control, compiled, counts, samples) = Default::default();
         let key = Number::new(&[]);

@@ -1,4 +1,4 @@
-//! The sweep as x86-64 machine code: its [`listing`], and [`cases`] of that for a long run.
+//! The sweep as machine code: its [`listing`], and [`cases`] of that for a long run.
 
 mod cases;
 mod control;
@@ -9,7 +9,7 @@ use std::sync::Mutex;
 
 use crate::engine::fast::dense::{Evaluate, Program};
 use crate::engine::fast::machine::Machine;
-use crate::engine::fast::native::{Function, Layout, Width, assemble};
+use crate::engine::fast::native::{Layout, Routine, assemble, can_assemble};
 use cases::Cases;
 use listing::listing;
 
@@ -33,8 +33,8 @@ pub fn compile(machine: &Machine) -> Option<Program> {
     Some(Program { places, state, next, memory, evaluate })
 }
 
-fn function(machine: &Machine) -> Option<Function> {
-    let lines = Width::Half.is_supported().then(|| listing(machine))?;
+fn function(machine: &Machine) -> Option<Routine> {
+    let lines = can_assemble().then(|| listing(machine))?;
     let variables = (1..machine.gates.len()).map(|gate| machine.variable(gate));
     assemble(&lines, once(Some(machine.variable_count())).chain(variables), Layout::of(machine))
 }
