@@ -1,9 +1,9 @@
 //! Lamp arrays as text: seven-segment digits and dot matrices.
 
 use itertools::{Itertools, iproduct};
+use relayc_workbench::machine::Face;
 use unicode_width::UnicodeWidthStr;
 
-const SEGMENTS: usize = 7;
 /// A wider matrix would not fit a terminal at two characters a dot.
 const MOST_LARGE_DOTS: usize = 48;
 
@@ -15,15 +15,12 @@ pub fn padded(text: &str, room: usize) -> String {
 /// The lines that show a lamp array, or `None` if it is no display. A dot matrix shrinks to fit
 /// `width` characters. `lit` takes a bit's number.
 pub fn picture(shape: &[u32], width: usize, lit: impl Fn(usize) -> bool) -> Option<Vec<String>> {
-    let shape = shape.iter().map(|&length| length as usize).collect_vec();
-    match shape[..] {
-        _ if shape.contains(&0) => None,
-        [SEGMENTS] => Some(digits(1, 1, lit)),
-        [ref outer @ .., count, SEGMENTS] => Some(digits(outer.iter().product(), count, lit)),
-        [rows, columns] if columns <= MOST_LARGE_DOTS.min(width / 2) => {
+    match Face::of(shape)? {
+        Face::Digits { rows, columns } => Some(digits(rows, columns, lit)),
+        Face::Dots { rows, columns } if columns <= MOST_LARGE_DOTS.min(width / 2) => {
             Some(large_dots(rows, columns, lit))
         }
-        [rows, columns] => {
+        Face::Dots { rows, columns } => {
             // One dot stands for a square of lamps, and shows if any is lit, so thin lines stay.
             let side = columns.div_ceil(2).div_ceil(width.max(1));
             let span = |at: usize, end: usize| at * side..end.min((at + 1) * side);
@@ -32,7 +29,6 @@ pub fn picture(shape: &[u32], width: usize, lit: impl Fn(usize) -> bool) -> Opti
             };
             Some(braille_dots(rows.div_ceil(side), columns.div_ceil(side), any_lit))
         }
-        _ => None,
     }
 }
 
@@ -43,7 +39,7 @@ fn digits(rows: usize, count: usize, lit: impl Fn(usize) -> bool) -> Vec<String>
         [[None, Some(0), None], [Some(5), Some(6), Some(1)], [Some(4), Some(3), Some(2)]];
     let line = |(row, strokes): (usize, [Option<usize>; 3])| {
         let part_of = |digit: usize| -> String {
-            let is_lit = |segment| lit((row * count + digit) * SEGMENTS + segment);
+            let is_lit = |segment| lit((row * count + digit) * Face::SEGMENTS + segment);
             let marks = strokes.iter().zip("|_|".chars());
             marks
                 .map(|(segment, mark)| if segment.is_some_and(is_lit) { mark } else { ' ' })

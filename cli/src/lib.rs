@@ -18,7 +18,6 @@ mod failure;
 mod interrupt;
 mod memory;
 mod output_file;
-mod report;
 mod watched;
 mod yosys;
 
@@ -37,6 +36,8 @@ mod jitter;
 mod simulation;
 mod workbench;
 
+mod showing;
+
 mod commands;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -46,7 +47,7 @@ pub use circuit::{Circuit, Target, Wires};
 pub use commands::main;
 pub use num_bigint::BigInt;
 pub use relayc_compiler::{Diagnostic, Severity};
-pub use report::{Error, Report, Result};
+pub use relayc_simulation::{Error, Report, Result};
 pub use suite::{TestResult, run_tests, run_tests_in_text};
 
 /// No mutex here guards anything that a panic could leave half changed.

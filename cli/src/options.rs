@@ -8,10 +8,11 @@ use clap::ValueHint;
 use relayc_compiler::{Compiler, Limits};
 use relayc_exchange::Synthesizer;
 use relayc_hardware::machine::Sizes;
+use relayc_simulation::Design;
 use relayc_verify::prove::Obstacle;
 
+use crate::console;
 use crate::failure::{Failure, Outcome};
-use crate::{Circuit, Result, console};
 
 #[derive(clap::Args)]
 pub struct CircuitOptions {
@@ -27,15 +28,11 @@ pub struct CircuitOptions {
 
 impl CircuitOptions {
     /// Compiles the circuit, and shows its errors and warnings.
-    pub fn open<'f>(&self, files: &'f dyn Synthesizer) -> Outcome<Circuit<'f>> {
-        let mut circuit =
-            self.compile(files).inspect_err(console::tell).or(Err(Failure::Reported))?;
-        console::report(&mut circuit.compiler.session).map(|()| circuit)
-    }
-
-    pub fn compile<'f>(&self, files: &'f dyn Synthesizer) -> Result<Circuit<'f>> {
-        let compiler = self.limits.compiler(files);
-        Circuit::compile_with(compiler, &self.file, self.top.as_deref(), &self.limits.constants)
+    pub fn open<'f>(&self, files: &'f dyn Synthesizer) -> Outcome<Design<'f>> {
+        let (compiler, top) = (self.limits.compiler(files), self.top.as_deref());
+        let compiled = Design::compile(compiler, &self.file, top, &self.limits.constants);
+        let mut design = compiled.inspect_err(console::tell).or(Err(Failure::Reported))?;
+        console::report(&mut design.compiler.session).map(|()| design)
     }
 }
 
@@ -54,7 +51,7 @@ pub struct LimitOptions {
     max_steps: u64,
     /// In a board that is a PNG, each cell is a block of N by N pixels
     #[arg(long, value_name = "N", default_value = "1", help_heading = "Pictures as boards")]
-    cell: NonZeroU32,
+    pub cell: NonZeroU32,
 }
 
 impl LimitOptions {
@@ -71,10 +68,13 @@ impl LimitOptions {
 
     pub fn compiler<'f>(&self, files: &'f dyn Synthesizer) -> Compiler<'f> {
         let mut compiler = relayc_exchange::compiler(files);
-        compiler.session.limits =
-            Limits { parts: self.max_parts, steps: self.max_steps, memory: None }.within_memory();
+        compiler.session.limits = self.limits().within_memory();
         compiler.cell_size = self.cell.get();
         compiler
+    }
+
+    pub fn limits(&self) -> Limits {
+        Limits { parts: self.max_parts, steps: self.max_steps, memory: None }
     }
 }
 

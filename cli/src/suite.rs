@@ -15,7 +15,7 @@ use crate::disk::Disk;
 use crate::{Error, Result, lock};
 
 /// Enough for blocks and expressions that are nested to their limit.
-const STACK: usize = 16 << 20;
+pub(crate) const STACK: usize = 16 << 20;
 
 /// How one `test` block went.
 #[derive(Clone, Debug)]

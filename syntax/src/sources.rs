@@ -27,6 +27,14 @@ pub struct Source {
     line_ends: OnceLock<Vec<u32>>,
 }
 
+impl Source {
+    /// That of a byte, from 1 on.
+    pub fn line(&self, byte: u32) -> usize {
+        let ends = || self.text.match_indices('\n').map(|(at, _)| at as u32).collect();
+        self.line_ends.get_or_init(ends).partition_point(|&end| end < byte) + 1
+    }
+}
+
 impl Sources {
     /// The code at `place` on one line, without the comments that end its lines.
     pub fn one_line(&self, place: Place) -> String {
@@ -56,13 +64,11 @@ impl Sources {
 
     /// Where `place` starts, as `file:line:column`, or the file alone if its text is not known.
     pub fn location(&self, place: Place) -> Option<String> {
-        let Source { name, text, line_ends } = self.get(place.file)?;
+        let source @ Source { name, text, .. } = self.get(place.file)?;
         let Some(before) = text.get(..place.start as usize).filter(|_| !text.is_empty()) else {
             return Some(name.to_string());
         };
-        let ends =
-            line_ends.get_or_init(|| text.match_indices('\n').map(|(at, _)| at as u32).collect());
-        let line = ends.partition_point(|&end| end < place.start) + 1;
+        let line = source.line(place.start);
         let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
         Some(format!("{name}:{line}:{column}"))
     }

@@ -17,5 +17,5 @@ export default [
       "no-restricted-properties": ["error", ...markup],
     },
   },
-  { files: ["tests/**"], languageOptions: { globals: globals.node } },
+  { files: ["tests/**", "build.js"], languageOptions: { globals: globals.node } },
 ];

@@ -37,6 +37,11 @@ pub trait Host: WallClock {
         self.stage(path, text)?()
     }
 
+    /// Does a long job beside the frames, where there are threads.
+    fn spawn(&self, job: Box<dyn FnOnce() + Send>) {
+        job();
+    }
+
     /// Of all files that were ever read or looked for, those that have changed since this was last
     /// called, by the paths that were used.
     fn take_changed(&self) -> Vec<PathBuf> {

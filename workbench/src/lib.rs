@@ -1,14 +1,21 @@
-//! The board editor and the levels. The page only draws: every rule is applied here.
+//! The board editor, the levels and the inspector. A page only draws: every rule is applied here.
 //!
 //! Nothing here knows a disk, a socket or a clock. Files and time come through [`Host`]. Whoever
-//! runs a [`Workbench`] hands out the [page](page_file), and carries text to and from it.
+//! runs what is [`Served`] hands out the [page](page_file), and carries text to and from it.
 
 // Each module uses only those above it.
+
+#[macro_use]
+mod messages;
 
 mod geometry;
 mod host;
 pub mod live;
+pub mod machine;
 mod protocol;
+mod served;
+
+mod inspector;
 
 mod board_file;
 mod drafts;
@@ -42,14 +49,16 @@ mod viewers;
 use include_dir::{Dir, include_dir};
 
 pub use host::{Commit, Host, WallClock};
+pub use inspector::Inspector;
 pub use protocol::{Score, Solution};
+pub use served::{Event, Served};
 pub use session::Session;
-pub use viewers::{Event, Workbench};
+pub use viewers::Workbench;
 
 /// The error is a sentence for the user.
 pub type Outcome<T = ()> = Result<T, String>;
 
-/// A file of the page, which starts at `index.html`, with its media type.
+/// A file of the pages, with its media type.
 pub fn page_file(name: &str) -> Option<(&'static str, &'static [u8])> {
     static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/page/public");
     let kind = match name.rsplit('.').next()? {

@@ -8,15 +8,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Area, Point};
 
-/// Declares the types that travel in one direction.
-macro_rules! messages {
-    ($direction:ident: $($item:item)*) => {$(
-        #[derive(Clone, Debug, PartialEq, $direction)]
-        #[cfg_attr(test, derive(ts_rs::TS))]
-        $item
-    )*};
-}
-
 messages! {
     Deserialize:
 
@@ -411,48 +402,12 @@ pub mod light {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeMap;
-
-    use ts_rs::{Config, TS, TypeVisitor};
-
     use super::*;
     use crate::geometry::CHUNK;
 
-    /// By name, of the types visited and of all that they hold.
-    #[derive(Default)]
-    struct Declarations(BTreeMap<String, String>);
-
-    impl TypeVisitor for Declarations {
-        fn visit<T: TS + 'static + ?Sized>(&mut self) {
-            let config = Config::new().with_large_int("number");
-            // Only a type of our own has a path.
-            if T::output_path().is_some() {
-                let text =
-                    format!("{}export {}\n", T::docs().unwrap_or_default(), T::decl(&config));
-                if self.0.insert(T::ident(&config), text).is_none() {
-                    T::visit_dependencies(self);
-                }
-            }
-        }
-    }
-
     #[test]
-    #[expect(clippy::disallowed_methods, reason = "it keeps a file of the repository up to date")]
     fn the_page_has_these_types() {
-        let mut declarations = Declarations::default();
-        declarations.visit::<Request>();
-        declarations.visit::<Update>();
-        let mut text = "// Generated from src/protocol.rs by `UPDATE=1 cargo test --workspace --lib protocol`.\n".to_owned();
-        for declaration in declarations.0.values() {
-            text.push('\n');
-            text.extend(declaration.lines().map(|line| format!("{}\n", line.trim_end())));
-        }
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/page/messages.d.ts");
-        if std::env::var_os("UPDATE").is_some_and(|it| it == "1") {
-            std::fs::write(path, &text).unwrap();
-        }
-        let found = std::fs::read_to_string(path).unwrap();
-        assert!(found.lines().eq(text.lines()), "{path} is stale: run this test with UPDATE=1");
+        crate::messages::check_declarations::<Request, Update>("messages.d.ts");
     }
 
     #[test]

@@ -6,28 +6,15 @@ use itertools::Itertools;
 use relayc_compiler::board::{Drawing, Glyph, Position, Side};
 use relayc_runtime::Segment;
 use relayc_verify::Part;
-use relayc_verify::why::{Moment, Tracer};
+use relayc_verify::why::Tracer;
 
 use crate::caption::Caption;
 use crate::circuit::Circuit;
 use crate::geometry::{Area, Point};
-use crate::live::Live;
 use crate::protocol::Trace;
 
 /// Looking further would stall each frame on a huge board.
 const MOST_CELLS: usize = 50_000;
-
-impl Moment for Live {
-    fn is_pulled_in(&self, coil: Segment) -> bool {
-        Self::is_pulled_in(self, coil)
-    }
-
-    fn is_source(&self, segment: Segment) -> bool {
-        let mut clocks =
-            self.netlist.circuit().clocks.iter().filter(|clock| clock.output == segment);
-        self.is_set(segment) || clocks.any(|clock| clock.pattern.is_high(self.tick()))
-    }
-}
 
 /// Where a way passes from one segment to the next.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -2,30 +2,21 @@
 
 use std::collections::HashMap;
 use std::rc::Rc;
-use std::sync::mpsc::{SyncSender, TrySendError};
 use std::time::Duration;
 
 use crate::geometry::{Area, Point};
 use crate::protocol::{ChunkUpdate, Reply, Request, Shape, Update};
+use crate::served::{Event, Outbox, Served, news};
 use crate::session::Session;
 
 const FRAME: Duration = Duration::from_millis(16);
 /// More than fill any screen at the widest zoom.
 const MOST_CHUNKS: usize = 4_096;
 
-/// What a page does. Each has a number of its own.
-pub enum Event {
-    /// With the way to it, which should hold little: a page that falls behind is then sent fewer
-    /// updates, each up to date.
-    Joined(u64, SyncSender<String>),
-    Asked(u64, String),
-    Left(u64),
-}
-
 /// A session, and the pages that show it.
 pub struct Workbench {
     session: Session,
-    viewers: HashMap<u64, (Viewer, SyncSender<String>)>,
+    viewers: HashMap<u64, (Viewer, Outbox)>,
 }
 
 #[derive(Default)]
@@ -36,9 +27,6 @@ struct Viewer {
     /// What it was last sent.
     chunks: HashMap<Point, (Rc<Shape>, Vec<u8>)>,
     shown: Update,
-    /// An update for which its outbox had no room.
-    unsent: Option<String>,
-    is_behind: bool,
     is_in_gesture: bool,
 }
 
@@ -47,51 +35,11 @@ impl Workbench {
         Self { session, viewers: HashMap::new() }
     }
 
-    /// How long the next [frame](Self::frame) may wait for an event.
-    pub fn pause(&self) -> Duration {
-        if self.viewers.is_empty() { Duration::MAX } else { FRAME }
-    }
-
-    /// Takes in what has happened, runs the ticks that are due, and updates the pages. It never
-    /// waits for one.
-    pub fn frame(&mut self, events: impl IntoIterator<Item = Event>) {
-        let mut events = events.into_iter().peekable();
-        let is_quiet = events.peek().is_none();
-        events.for_each(|event| self.take(event));
-        let Self { session, viewers } = self;
-        let is_look_due = session.is_look_due();
-        let (mut has_news, notice) =
-            if is_look_due { session.follow_disk() } else { (false, None) };
-        let mut trouble = session.refresh().err().map(|text| Reply::Notice { text }).or(notice);
-        has_news |= session.advance() || !is_quiet;
-        // The disk and grading wait for a pause, so that they never hold up the repainting of an edit.
-        let is_pause = is_quiet || viewers.is_empty();
-        has_news |= (is_pause || is_look_due) && session.keep_draft();
-        // Half a stroke is no solution, even if it passes.
-        if session.is_ungraded && is_pause && !viewers.values().any(|it| it.0.is_in_gesture) {
-            (trouble, has_news) = (session.settle_up().err().map(Reply::from).or(trouble), true);
-        }
-        for (viewer, outbox) in viewers.values_mut() {
-            viewer.replies.extend(trouble.take());
-            viewer.is_behind |= has_news;
-            let mut update = viewer.unsent.take();
-            if update.is_none() && std::mem::take(&mut viewer.is_behind) {
-                update = Some(viewer.update(session));
-            }
-            if let Some(Err(TrySendError::Full(update))) = update.map(|it| outbox.try_send(it)) {
-                viewer.unsent = Some(update);
-            }
-        }
-    }
-
-    /// Writes what is still to be written. Gives what the user should know of unsaved work.
-    pub fn close(mut self) -> Option<String> {
-        self.session.close()
-    }
-
     fn take(&mut self, event: Event) {
         match event {
-            Event::Joined(id, outbox) => drop(self.viewers.insert(id, (Viewer::default(), outbox))),
+            Event::Joined(id, outbox) => {
+                drop(self.viewers.insert(id, (Viewer::default(), Outbox::new(outbox))))
+            }
             Event::Left(id) => drop(self.viewers.remove(&id)),
             Event::Asked(id, text) => {
                 let Some((viewer, _)) = self.viewers.get_mut(&id) else { return };
@@ -111,8 +59,43 @@ impl Workbench {
     }
 }
 
+impl Served for Workbench {
+    const PAGE: &'static str = "index.html";
+
+    fn pause(&self) -> Duration {
+        if self.viewers.is_empty() { Duration::MAX } else { FRAME }
+    }
+
+    fn frame(&mut self, events: impl IntoIterator<Item = Event>) {
+        let mut events = events.into_iter().peekable();
+        let is_quiet = events.peek().is_none();
+        events.for_each(|event| self.take(event));
+        let Self { session, viewers } = self;
+        let is_look_due = session.is_look_due();
+        let (mut has_news, notice) =
+            if is_look_due { session.follow_disk() } else { (false, None) };
+        let mut trouble = session.refresh().err().map(|text| Reply::Notice { text }).or(notice);
+        has_news |= session.advance() || !is_quiet;
+        // The disk and grading wait for a pause, so that they never hold up the repainting of an edit.
+        let is_pause = is_quiet || viewers.is_empty();
+        has_news |= (is_pause || is_look_due) && session.keep_draft();
+        // Half a stroke is no solution, even if it passes.
+        if session.is_ungraded && is_pause && !viewers.values().any(|it| it.0.is_in_gesture) {
+            (trouble, has_news) = (session.settle_up().err().map(Reply::from).or(trouble), true);
+        }
+        for (viewer, outbox) in viewers.values_mut() {
+            viewer.replies.extend(trouble.take());
+            outbox.offer(has_news, || viewer.update(session));
+        }
+    }
+
+    fn close(mut self) -> Option<String> {
+        self.session.close()
+    }
+}
+
 impl Viewer {
-    fn update(&mut self, session: &mut Session) -> String {
+    fn update(&mut self, session: &mut Session) -> Update {
         let (wishes, mut chunks) = (session.wishes(), Vec::new());
         for at in self.view.into_iter().flat_map(Area::points).take(MOST_CHUNKS) {
             let shape = session.circuit.shape(at, &session.locked);
@@ -127,7 +110,7 @@ impl Viewer {
         }
         let trace =
             session.picked.and_then(|at| session.circuit.trace(at, |it| session.is_output(it)));
-        let update = Update {
+        Update {
             answered: self.answered,
             chunks,
             replies: std::mem::take(&mut self.replies),
@@ -138,12 +121,6 @@ impl Viewer {
             ports: news(&mut self.shown.ports, session.circuit.shown_ports(&wishes)),
             verdict: news(&mut self.shown.verdict, session.verdict()),
             trace: news(&mut self.shown.trace, trace),
-        };
-        serde_json::to_string(&update).expect("it holds no map")
+        }
     }
-}
-
-/// Gives `now` unless it is what was `shown` last, which it then becomes.
-fn news<T: Clone + PartialEq>(shown: &mut Option<T>, now: T) -> Option<T> {
-    (shown.as_ref() != Some(&now)).then(|| shown.insert(now).clone())
 }

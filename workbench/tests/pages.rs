@@ -5,7 +5,7 @@ mod common;
 use std::time::Duration;
 
 use common::{Memory, Page};
-use relayc_workbench::{Session, Workbench};
+use relayc_workbench::{Served, Session, Workbench};
 use serde_json::json;
 
 fn edit(memory: &'static Memory) -> (Workbench, Page) {

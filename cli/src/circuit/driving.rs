@@ -1,42 +1,52 @@
 //! Setting, running and reading a circuit, as the steps of a test do.
 
 use std::borrow::Cow;
-use std::mem;
 use std::sync::Arc;
 
 use num_bigint::BigInt;
 use relayc_compiler::value::{self, Integer};
-use relayc_compiler::{Diagnostic, Fault, Reported, error};
+use relayc_compiler::{Diagnostic, Fault, error};
 use relayc_runtime::lasting::{self, Pace, Search, Stop, Wait};
 use relayc_runtime::{Engine, EngineKind};
-use relayc_syntax::ast::Expr;
+use relayc_simulation::Wires as Found;
 use relayc_verify::{hazard, probe, testing};
 
-use super::{Circuit, Wires};
+use super::Circuit;
 use crate::failure::Failure;
 use crate::{Error, Result};
 
 /// Most circuits settle within so many ticks, and are spared the search for a repeat.
 const USUAL_WAIT: u64 = 256;
 
+/// The wires that a path names, from [`Circuit::wires`]. Setting and getting them looks nothing up.
+#[derive(Clone)]
+pub struct Wires(Found);
+
+impl Wires {
+    /// How many bits they hold.
+    pub fn width(&self) -> usize {
+        self.0.width()
+    }
+}
+
 /// What is set or read: a path such as `"cpu.acc[0..4]"`, or [`Wires`] that were looked up before.
 pub trait Target {
     #[doc(hidden)]
-    fn wires(&self, circuit: &mut Circuit) -> Result<Cow<'_, Wires>>;
+    fn wires(&self, circuit: &mut Circuit) -> Result<Cow<'_, Found>>;
 }
 
 impl<Path: AsRef<str>> Target for Path {
-    fn wires(&self, circuit: &mut Circuit) -> Result<Cow<'_, Wires>> {
-        circuit.wires(self.as_ref()).map(Cow::Owned)
+    fn wires(&self, circuit: &mut Circuit) -> Result<Cow<'_, Found>> {
+        circuit.wires(self.as_ref()).map(|wires| Cow::Owned(wires.0))
     }
 }
 
 impl Target for &Wires {
-    fn wires(&self, circuit: &mut Circuit) -> Result<Cow<'_, Wires>> {
-        if Arc::ptr_eq(&self.netlist, &circuit.netlist) {
-            return Ok(Cow::Borrowed(self));
+    fn wires(&self, circuit: &mut Circuit) -> Result<Cow<'_, Found>> {
+        if Arc::ptr_eq(&self.0.netlist, &circuit.design.netlist) {
+            return Ok(Cow::Borrowed(&self.0));
         }
-        let message = format!("`{}` was looked up in another circuit", self.name);
+        let message = format!("`{}` was looked up in another circuit", self.0.name);
         Err(circuit.error(Diagnostic::error("foreign_wires", message)))
     }
 }
@@ -44,19 +54,20 @@ impl Target for &Wires {
 impl Circuit<'_> {
     /// Looks up a path, or a list of them such as `[carry, sum]`, once for many uses.
     pub fn wires(&mut self, path: &str) -> Result<Wires> {
-        let target = self.parse("path", path)?;
-        self.attempt(|circuit| circuit.select(&target))
+        let target = self.design.parse("path", path)?;
+        self.design.attempt(|design| design.select(&target)).map(Wires)
     }
 
     /// From the next tick on, the 1 bits of `value` are sources, and its 0 bits are left to the
     /// circuit. It is any Rust integer, a `bool` or a [`BigInt`], and must fit.
     pub fn set(&mut self, target: impl Target, value: impl Into<BigInt>) -> Result {
         let wires = target.wires(self)?;
-        let settable = probe::check_settable(&self.netlist, &wires.signal.wires, wires.place);
+        let settable =
+            probe::check_settable(&self.design.netlist, &wires.signal.wires, wires.place);
         settable.map_err(|fault| self.error(fault))?;
         let (value, mut engine) = (self.fitting(value.into(), &wires)?, self.take_engine());
         let levels = |bit| value.word_at(bit);
-        engine.set_all(self.switches.set_bus(&self.netlist, &wires.signal.wires, levels));
+        engine.set_all(self.switches.set_bus(&self.design.netlist, &wires.signal.wires, levels));
         self.engine = Some(engine);
         Ok(())
     }
@@ -68,8 +79,8 @@ impl Circuit<'_> {
         let value = self.fitting(value.into(), &wires)?;
         let presets = (0..).zip(&wires.segments).map(|(bit, &segment)| (segment, value.bit(bit)));
         let presets = Vec::from_iter(presets);
-        self.check_coils(&presets, wires.place);
-        for (segment, powered) in self.netlist.circuit().with_armatures(&presets) {
+        self.design.check_coils(&presets, wires.place);
+        for (segment, powered) in self.design.netlist.circuit().with_armatures(&presets) {
             self.engine().preset(segment, powered);
         }
         Ok(())
@@ -125,7 +136,7 @@ impl Circuit<'_> {
     }
 
     fn last_hazard(&mut self) -> Option<Fault> {
-        hazard::of_last_tick(&self.netlist, self.engine.as_deref_mut()?)
+        hazard::of_last_tick(&self.design.netlist, self.engine.as_deref_mut()?)
     }
 
     fn check_hazard(&self) -> Result {
@@ -142,7 +153,7 @@ impl Circuit<'_> {
     /// a hazard, or has a clock.
     pub fn settle(&mut self) -> Result {
         self.check_hazard()?;
-        let (circuit, start) = (self.netlist.circuit().clone(), self.ticks());
+        let (circuit, start) = (self.design.netlist.circuit().clone(), self.ticks());
         let (engine, limit) = (self.engine(), lasting::wait_limit(&circuit));
         let refusal =
             |name, message: &str| Diagnostic::error(name, message).help("use `run_until`");
@@ -168,9 +179,11 @@ impl Circuit<'_> {
     pub fn run_until(&mut self, condition: &str, within: u64) -> Result {
         self.check_hazard()?;
         let start = self.ticks();
-        let (condition, mut engine) = (self.parse("condition", condition)?, self.take_engine());
-        let search = Some(Search::on_the_side(self.netlist.circuit(), engine.ticks()));
-        let holds = self.observer(Some(&condition), engine.as_mut(), Vec::new());
+        let (condition, mut engine) =
+            (self.design.parse("condition", condition)?, self.take_engine());
+        let search = Some(Search::on_the_side(self.design.netlist.circuit(), engine.ticks()));
+        let mut observer = self.design.observer(Some(&condition), engine.as_mut(), Vec::new());
+        let holds = move |engine: &mut dyn Engine| observer(engine).map_err(Failure::from);
         let wait = lasting::run_until(engine.as_mut(), search, within, &mut Pace::default(), holds);
         self.engine = Some(engine);
         let fault = match wait {
@@ -184,9 +197,13 @@ impl Circuit<'_> {
 
     fn engine(&mut self) -> &mut Box<dyn Engine> {
         if self.engine.is_none() {
-            self.engine =
-                Some(EngineKind::Fast.start(self.netlist.circuit(), &self.netlist.inputs()));
-            for (path, value) in self.input_defaults().iter().filter_map(|it| it.split_once('=')) {
+            self.engine = Some(
+                EngineKind::Fast
+                    .start(self.design.netlist.circuit(), &self.design.netlist.inputs()),
+            );
+            for (path, value) in
+                self.design.input_defaults().iter().filter_map(|it| it.split_once('='))
+            {
                 let set = value.parse::<BigInt>().map(|value| self.set(path, value));
                 debug_assert!(matches!(set, Ok(Ok(()))), "a default fits its input");
             }
@@ -200,29 +217,13 @@ impl Circuit<'_> {
         self.engine.take().expect("it has been started")
     }
 
-    pub(crate) fn parse(&mut self, name: &str, text: &str) -> Result<Expr> {
-        if !self.parsed.contains_key(text) {
-            let expr = self.attempt(|circuit| circuit.read_expr(name, text))?;
-            self.parsed.insert(text.to_owned(), expr);
-        }
-        Ok(self.parsed[text].clone())
-    }
-
-    /// Gives the errors of `work` to the caller, and keeps none of them.
-    fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Reported>) -> Result<T> {
-        let warnings = mem::take(&mut self.compiler.session.diagnostics);
-        let result = work(self).map_err(|_| Error::of(&self.compiler.session));
-        self.compiler.session.diagnostics = warnings;
-        result
-    }
-
-    fn fitting(&self, value: BigInt, wires: &Wires) -> Result<Integer> {
+    fn fitting(&self, value: BigInt, wires: &Found) -> Result<Integer> {
         let value = Integer::from(value);
         let fit = value::check_fit(&value, wires.width() as u32, wires.place);
         fit.map(|()| value).map_err(|fault| self.error(fault))
     }
 
     fn error(&self, fault: Fault) -> Error {
-        Error::of_fault(fault, &self.compiler.session.sources)
+        Error::of_fault(fault, &self.design.compiler.session.sources)
     }
 }

@@ -1,36 +1,24 @@
-//! A compiled circuit. Other programs and the commands open it, and name its wires, in this one way.
+//! A compiled circuit, as other programs open it.
 
 mod driving;
-mod reading;
-mod wires;
 
-use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
-use relayc_compiler::board::Drawing;
-use relayc_compiler::{Compiler, Constants, Fault};
-use relayc_runtime::{Engine, Netlist, Switches};
-use relayc_syntax::ast::Expr;
+use relayc_compiler::{Compiler, Fault};
+use relayc_runtime::{Engine, Switches};
+use relayc_simulation::Design;
 
 use crate::disk::Disk;
 use crate::{Report, Result};
-pub use driving::Target;
-pub use wires::Wires;
+pub use driving::{Target, Wires};
 
 /// A circuit that is ready to run. It starts before tick 0.
 ///
 /// `'f` is for the files that [`compile`](Self::compile) borrows. Otherwise it is `'static`.
 pub struct Circuit<'f> {
-    pub(crate) compiler: Compiler<'f>,
-    pub(crate) netlist: Arc<Netlist>,
-    /// Only a board has one.
-    pub(crate) drawing: Option<Drawing>,
-    /// Those that the paths and conditions so far have named.
-    pub(crate) constants: Constants,
-    /// By their text, so that a loop does not add a source in every turn.
-    parsed: HashMap<String, Expr>,
-    /// Started when it is first needed, so that a command that only counts or exports pays nothing.
+    design: Design<'f>,
+    /// Started when it is first needed.
     engine: Option<Box<dyn Engine>>,
     switches: Switches,
     /// The first that `step` or `run` has met, until the program takes it.
@@ -61,56 +49,24 @@ impl<'f> Circuit<'f> {
     }
 
     /// Opens a file with a compiler of your own, which may have other limits, formats or files.
-    pub fn compile(mut compiler: Compiler<'f>, path: &Path, top: Option<&str>) -> Result<Self> {
-        let compiled = compiler.compile(path, top).ok();
-        let sound = compiled.filter(|_| compiler.session.diagnostics.error_count() == 0);
-        let netlist = Arc::new(sound.ok_or_else(|| Report::of(&compiler.session))?);
-        let drawing = compiler.take_drawing(netlist.top_chip());
-        let (constants, parsed, engine, switches) = Default::default();
-        Ok(Self { compiler, netlist, drawing, constants, parsed, engine, switches, hazard: None })
-    }
-
-    pub(crate) fn compile_with(
-        mut compiler: Compiler<'f>,
-        path: &Path,
-        top: Option<&str>,
-        constants: &[impl AsRef<str>],
-    ) -> Result<Self> {
-        match compiler.replace_constants(&[path.to_owned()], constants) {
-            Ok(_) => Self::compile(compiler, path, top),
-            Err(_) => Err(Report::of(&compiler.session)),
-        }
+    pub fn compile(compiler: Compiler<'f>, path: &Path, top: Option<&str>) -> Result<Self> {
+        Design::compile(compiler, path, top, &[""; 0]).map(Self::of)
     }
 
     /// The circuit outlives `disk`, so what was read goes to a compiler that borrows nothing. Only a
     /// `load` in a path or a condition reads through that one.
     fn open_on(disk: &Disk, path: &Path, top: Option<&str>, given: &[&str]) -> Result<Self> {
         static DISK: LazyLock<Disk> = LazyLock::new(Disk::default);
-        let Circuit {
-            compiler: first,
-            netlist,
-            drawing,
-            constants,
-            parsed,
-            engine,
-            switches,
-            hazard,
-        } = Circuit::compile_with(disk.compiler(), path, top, given)?;
-        let mut compiler = relayc_exchange::compiler(&*DISK);
-        (compiler.modules, compiler.top_module) = (first.modules, first.top_module);
-        compiler.session.sources = first.session.sources;
-        compiler.session.diagnostics = first.session.diagnostics;
-        Ok(Self { compiler, netlist, drawing, constants, parsed, engine, switches, hazard })
+        let design = Design::compile(disk.compiler(), path, top, given)?;
+        Ok(Self::of(design.with_compiler(relayc_exchange::compiler(&*DISK))))
+    }
+
+    fn of(design: Design<'f>) -> Self {
+        Self { design, engine: None, switches: Switches::default(), hazard: None }
     }
 
     /// The warnings so far, of compiling and of [`preset`](Self::preset).
     pub fn warnings(&self) -> Report {
-        Report::of(&self.compiler.session)
-    }
-
-    /// Such as `a=5`: the inputs that a circuit of Digital has set until the user says otherwise.
-    pub(crate) fn input_defaults(&self) -> Vec<String> {
-        let top = self.compiler.top_module.map(|module| &self.compiler.modules[module]);
-        top.map_or(Vec::new(), |module| module.input_defaults.clone())
+        self.design.warnings()
     }
 }

@@ -10,6 +10,7 @@ use relayc_exchange::export::aiger::{self, Encoding};
 use relayc_exchange::export::{kicad, relay, verilog};
 use relayc_hardware::machine::{Machine, Sizes};
 use relayc_runtime::Netlist;
+use relayc_simulation::Design;
 use relayc_verify::prove::has_ground;
 use relayc_verify::prove::temporal::{Monitor, check_assumptions};
 
@@ -17,7 +18,7 @@ use super::prove::judge::NO_HAZARD;
 use crate::disk::{self, Disk};
 use crate::failure::{Outcome, usage};
 use crate::options::CircuitOptions;
-use crate::{Circuit, console, packing};
+use crate::{console, packing};
 
 /// Write a circuit's netlist to a file
 #[derive(clap::Args)]
@@ -94,7 +95,7 @@ pub fn run(Arguments { circuit, output, style, properties, poles, card }: Argume
         return usage("misplaced_option", "`--properties` is only for AIGER", help);
     }
     let disk = Disk::default();
-    let Circuit { mut compiler, netlist, drawing, .. } = circuit.open(&disk)?;
+    let Design { mut compiler, netlist, drawing, .. } = circuit.open(&disk)?;
     if form != Form::Binary {
         crate::memory::room_to_analyse(&netlist)?;
     }

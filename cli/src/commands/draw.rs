@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use clap::ValueHint;
 use relayc_compiler::error;
 use relayc_hardware::draw::{self, Animation, Canvas, Ladder, Lighting};
+use relayc_simulation::Design;
 
-use crate::Circuit;
 use crate::disk::{self, Disk};
 use crate::failure::{Outcome, usage};
 use crate::jitter::JitterOptions;
@@ -61,7 +61,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let disk = Disk::default();
     let mut simulation = arguments.run.read(arguments.circuit.open(&disk)?)?;
     simulation.jitter(&arguments.jitter)?;
-    let Circuit { netlist, drawing, .. } = &simulation.circuit;
+    let Design { netlist, drawing, .. } = &simulation.circuit;
     let picture: Box<dyn Fn(&Lighting) -> Canvas> = match drawing {
         Some(drawing) if !arguments.ladder => Box::new(|lit| draw::board(drawing, netlist, lit)),
         _ => {

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use relayc_compiler::{decode_text, error, plural};
 use relayc_workbench::levels::{LEVELS, Level};
-use relayc_workbench::{Host, Score, Session, Solution};
+use relayc_workbench::{Host, Score, Session, Solution, Workbench};
 
 use crate::console;
 use crate::failure::{Failure, Outcome};
-use crate::workbench::{ServerOptions, System};
+use crate::workbench::{ServerOptions, System, cannot_open};
 
 /// Learn relays in the browser, from one lamp to a watch
 #[derive(clap::Args)]
@@ -41,7 +41,8 @@ pub fn run(arguments: Arguments) -> Outcome {
     let folder = folder.ok_or_else(|| {
         error!("no_data_folder", "you have no data folder").help("name one with `--progress`")
     })?;
-    arguments.server.serve(&folder, Session::play(&System, &folder))
+    let session = Session::play(&System, &folder).map_err(cannot_open)?;
+    arguments.server.serve(&folder, Workbench::new(session))
 }
 
 fn level(number: &str) -> Outcome<&'static Level> {

@@ -1,48 +1,35 @@
 //! Running a circuit as the command line says.
 
-mod held;
 mod options;
 
-use std::ops::Deref;
 use std::sync::Arc;
 
-use relayc_compiler::{Constants, Fault, Limits, plural};
-use relayc_hardware::jitter::{Jittered, Rig};
+use derive_more::Deref;
+use relayc_compiler::{Fault, plural};
+use relayc_hardware::jitter::Rig;
 use relayc_runtime::lasting::{self, Pace, Search, Stop, Stopped, Wait};
-use relayc_runtime::{Engine, EngineKind, Netlist, Segment};
-use relayc_syntax::ast::Expr;
+use relayc_runtime::{Engine, Segment};
+use relayc_simulation::{Design, Stimulus};
 use relayc_verify::probe::{Scope, Watched};
 use relayc_verify::{hazard, testing};
 
+use crate::console;
 use crate::failure::{Failure, Outcome};
 use crate::jitter::JitterOptions;
-use crate::{Circuit, console};
 
 pub use options::*;
 
 /// A circuit with its script.
+#[derive(Deref)]
 pub struct Simulation<'f> {
-    pub circuit: Circuit<'f>,
+    pub circuit: Design<'f>,
+    #[deref]
     pub script: Script,
 }
 
-/// What [`RunOptions`] ask for, with every name resolved. It runs without the compiler, on any thread.
-pub struct Script {
-    netlist: Arc<Netlist>,
-    constants: Constants,
-    limits: Limits,
-    kind: EngineKind,
-    /// The machine as built, if it is that which runs.
-    pub jittered: Option<Jittered>,
-    /// In the order of their ticks.
-    pub inputs: Vec<Input>,
-    /// What these were before tick 0.
-    presets: Vec<(Segment, bool)>,
-    last_set: u64,
-    pub ticks: Option<u64>,
-    pub until: Option<Expr>,
-    wait_limit: u64,
-}
+/// A stimulus that is run to its end.
+#[derive(Deref)]
+pub struct Script(Stimulus);
 
 /// Follows some segments through a run.
 pub trait Recorder {
@@ -63,19 +50,11 @@ pub enum Ending {
     Interrupted,
 }
 
-impl Deref for Simulation<'_> {
-    type Target = Script;
-
-    fn deref(&self) -> &Script {
-        &self.script
-    }
-}
-
 impl Simulation<'_> {
     /// Runs the machine as built from now on, if `options` give a seed.
     pub fn jitter(&mut self, options: &JitterOptions) -> Outcome {
         if let Some(seed) = options.one_seed()? {
-            self.script.jittered = Some(options.apply(seed, &self.rig(options)?));
+            self.script.0.jittered = Some(options.apply(seed, &self.rig(options)?));
         }
         Ok(())
     }
@@ -122,28 +101,6 @@ impl Simulation<'_> {
 }
 
 impl Script {
-    /// An engine that stands before tick 0.
-    pub fn start(&self) -> Box<dyn Engine> {
-        self.start_with(self.jittered.as_ref())
-    }
-
-    pub fn start_with(&self, jittered: Option<&Jittered>) -> Box<dyn Engine> {
-        let inputs = Vec::from_iter(self.inputs.iter().map(|input| input.segment));
-        let ideal = || self.kind.start(self.netlist.circuit(), &inputs);
-        let mut engine = jittered.map_or_else(ideal, |it| Box::new(it.start()));
-        self.presets.iter().for_each(|&(segment, powered)| engine.preset(segment, powered));
-        engine.foresee(self.ticks.filter(|_| self.until.is_none()).unwrap_or(0));
-        engine
-    }
-
-    /// With ideal relays, on the circuit with more parts after its own.
-    pub fn start_on(&self, circuit: &std::sync::Arc<relayc_runtime::Circuit>) -> Box<dyn Engine> {
-        let inputs = Vec::from_iter(self.inputs.iter().map(|input| input.segment));
-        let mut engine = self.kind.start(circuit, &inputs);
-        self.presets.iter().for_each(|&(segment, powered)| engine.preset(segment, powered));
-        engine
-    }
-
     /// Runs until `tick` is the next, and sets its inputs.
     pub fn approach(&self, engine: &mut dyn Engine, tick: u64, pace: &mut Pace) -> Outcome {
         loop {
@@ -241,13 +198,6 @@ impl Script {
             pace.wake();
         }
         next
-    }
-
-    /// The inputs of `tick`, and the tick of the input after them.
-    pub fn inputs_of(&self, tick: u64) -> (&[Input], Option<u64>) {
-        let ahead = &self.inputs[self.inputs.partition_point(|input| input.tick < tick)..];
-        let (due, later) = ahead.split_at(ahead.partition_point(|input| input.tick == tick));
-        (due, later.first().map(|input| input.tick))
     }
 
     fn judge(&self, wait: Wait) -> Ending {

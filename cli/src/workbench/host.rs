@@ -64,6 +64,11 @@ impl Host for System {
         })
     }
 
+    fn spawn(&self, job: Box<dyn FnOnce() + Send>) {
+        let thread = std::thread::Builder::new().stack_size(crate::suite::STACK).spawn(job);
+        thread.expect("there is room for one more thread");
+    }
+
     fn take_changed(&self) -> Vec<PathBuf> {
         DISK.watched.take_changed()
     }

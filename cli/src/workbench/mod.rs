@@ -9,8 +9,8 @@ use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use relayc_compiler::{Diagnostic, error};
-use relayc_workbench::{Session, Workbench};
+use relayc_compiler::{Diagnostic, Fault, error};
+use relayc_workbench::Served;
 
 use crate::failure::{Failure, Outcome};
 use crate::{console, interrupt};
@@ -33,15 +33,14 @@ pub struct ServerOptions {
 
 impl ServerOptions {
     /// Serves until the program is stopped. `subject` is the file or folder that is worked on.
-    pub fn serve(&self, subject: &Path, session: Result<Session, String>) -> Outcome {
-        let session = session.map_err(|reason| Diagnostic::error("cannot_open", reason))?;
+    pub fn serve<S: Served>(&self, subject: &Path, mut workbench: S) -> Outcome {
         let handover = Handover::listen(subject, self.port).map_err(|cause| {
             error!("port", "cannot listen on port {}: {cause}", self.port)
                 .help("choose another with `--port`, or any free one with `--port 0`")
         })?;
-        let (mut workbench, (sender, events)) = (Workbench::new(session), mpsc::channel());
+        let (sender, events) = mpsc::channel();
         interrupt::catch();
-        let address = server::start(handover, sender)?;
+        let address = server::start(handover, S::PAGE, sender)?;
         console::print(format!("{address}\n"))?;
         console::say("Press Ctrl-C to stop.");
         let signpost = (!self.no_open).then(|| browser::open(&address));
@@ -65,4 +64,8 @@ impl ServerOptions {
         workbench.close().into_iter().for_each(console::say);
         Err(ending)
     }
+}
+
+pub fn cannot_open(reason: String) -> Fault {
+    Diagnostic::error("cannot_open", reason)
 }

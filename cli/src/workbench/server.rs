@@ -40,15 +40,17 @@ struct Server {
     main_port: u16,
     secret: String,
     next_secret: String,
+    /// The file that the address stands for.
+    page: &'static str,
     events: Sender<Event>,
 }
 
 /// Serves on threads of its own, and gives the page's address.
-pub fn start(handover: Handover, events: Sender<Event>) -> io::Result<String> {
+pub fn start(handover: Handover, page: &'static str, events: Sender<Event>) -> io::Result<String> {
     let Handover { listener, old_listener, secret, next_secret } = handover;
     let address = listener.local_addr()?;
     let (port, main_port) = (address.port(), address.port());
-    let server = Server { port, main_port, secret, next_secret, events };
+    let server = Server { port, main_port, secret, next_secret, page, events };
     for listener in old_listener.into_iter().chain([listener]) {
         let server = Server { port: listener.local_addr()?.port(), ..server.clone() };
         thread::spawn(move || server.listen(&listener));
@@ -79,7 +81,7 @@ impl Server {
         let is_whole = request.parse(&head).is_ok_and(|status| status.is_complete());
         let target = request.path.unwrap_or_default();
         let (path, query) = target.split_once('?').unwrap_or((target, ""));
-        let name = path.strip_prefix('/').filter(|name| !name.is_empty()).unwrap_or("index.html");
+        let name = path.strip_prefix('/').filter(|name| !name.is_empty()).unwrap_or(self.page);
         let is_get = matches!(request.method, Some("GET" | "HEAD"));
         let is_socket = path == "/socket" && values(&request, "upgrade").next().is_some();
         let challenge = u128::from_str_radix(query, 16).ok().filter(|_| path == "/proof");

@@ -146,7 +146,8 @@ impl Compiler<'_> {
         Ok(opened?)
     }
 
-    fn check_ending(&self, path: &Path) -> Result<(), Fault> {
+    /// Fails unless the ending is that of a format that it reads.
+    pub fn check_ending(&self, path: &Path) -> Result<(), Fault> {
         let foreign = self.formats.iter().flat_map(|format| format.endings());
         let endings = ["relay"].iter().chain(&board::ENDINGS).chain(foreign).unique();
         if endings.clone().any(|ending| has_ending(path, ending)) {

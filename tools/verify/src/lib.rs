@@ -19,7 +19,7 @@ use relayc_compiler::Fault;
 use relayc_runtime::{Netlist, memory};
 
 pub use links::{Part, parts_by_segment};
-pub use names::Names;
+pub use names::{Names, Paths};
 
 /// What only the whole circuit shows: hazards of ground, and back-feed.
 pub fn warnings(netlist: &Netlist) -> Vec<Fault> {

@@ -11,7 +11,17 @@ use super::why::{Hop, Rail, Way};
 /// The paths of some segments, which are cheapest to look up all at once.
 pub struct Names<'a> {
     netlist: &'a Netlist,
-    paths: FxHashMap<Segment, String>,
+    paths: Paths,
+}
+
+/// The same without the netlist.
+pub struct Paths(FxHashMap<Segment, String>);
+
+impl Paths {
+    /// The path, or else the segment's number, as in `#12`.
+    pub fn name(&self, segment: Segment) -> Cow<'_, str> {
+        self.0.get(&segment).map_or_else(|| format!("#{}", segment.0).into(), Cow::from)
+    }
 }
 
 impl<'a> Names<'a> {
@@ -20,22 +30,28 @@ impl<'a> Names<'a> {
         let paths = if segments.is_empty() { Vec::new() } else { netlist.relay_paths(&segments) };
         let named = segments.into_iter().zip(paths).filter_map(|(it, path)| Some((it, path?)));
         let ground = netlist.circuit().ground().filter(|&it| it != Segment::POWER);
-        Self { netlist, paths: named.chain(ground.map(|it| (it, "ground".to_owned()))).collect() }
+        Self {
+            netlist,
+            paths: Paths(named.chain(ground.map(|it| (it, "ground".to_owned()))).collect()),
+        }
+    }
+
+    pub fn into_paths(self) -> Paths {
+        self.paths
     }
 
     /// Calls a segment by the name under which it was asked for.
     pub fn rename(&mut self, segment: Segment, path: String) {
-        self.paths.insert(segment, path);
+        self.paths.0.insert(segment, path);
     }
 
     /// A private wire has none, and neither has a board's wire without a label.
     pub fn path(&self, segment: Segment) -> Option<&str> {
-        self.paths.get(&segment).map(String::as_str)
+        self.paths.0.get(&segment).map(String::as_str)
     }
 
-    /// The path, or else the segment's number, as in `#12`.
     pub fn name(&self, segment: Segment) -> Cow<'_, str> {
-        self.path(segment).map_or_else(|| format!("#{}", segment.0).into(), Cow::from)
+        self.paths.name(segment)
     }
 
     /// As in the language: `-[k]-`, `-[!k]-`, `->`, `-~-` or `-(k)-`.

@@ -1,7 +1,8 @@
 // What the tools do. Mouse, touch and keyboard all come here as presses, drags and releases.
 
 /** @import {Area, Edit, Part, Point, Reply, Selection, Status, Turn, Word} from "../messages.js" */
-/** @import {Connection} from "./protocol.js" */
+/** @import {Request, Update} from "../messages.js" */
+/** @typedef {import("./protocol.js").Connection<Request, Update>} Connection */
 /** @import {Stage} from "./stage.js" */
 import { askForClock } from "./clock.js";
 import { ask, dropNotice, notify } from "./dialogs.js";

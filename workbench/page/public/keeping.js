@@ -1,7 +1,8 @@
 // What stands between the board and its file: a draft to restore, or trouble on the disk.
 
 /** @import {Keeping, Offer} from "../messages.js" */
-/** @import {Connection} from "./protocol.js" */
+/** @import {Request, Update} from "../messages.js" */
+/** @typedef {import("./protocol.js").Connection<Request, Update>} Connection */
 import { notify, show } from "./dialogs.js";
 import { box, element, plural, prose } from "./dom.js";
 

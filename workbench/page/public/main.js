@@ -1,7 +1,7 @@
 // Ties the page together: updates from the server go to the screen, and buttons to the server.
 
 /** @import {Tool} from "./editor.js" */
-/** @import {Clock, Reply, Setting, Status, Trace, Update} from "../messages.js" */
+/** @import {Clock, Reply, Request, Setting, Status, Trace, Update} from "../messages.js" */
 import { chooseChip, chooseLevel, dropNotice, show } from "./dialogs.js";
 import { DIGIT } from "./digit.js";
 import { box, button, element, plural, sentence } from "./dom.js";
@@ -16,7 +16,6 @@ import { listenToPointers } from "./pointer.js";
 import { showProblems } from "./problems.js";
 import { Connection } from "./protocol.js";
 import { showPurposes } from "./purposes.js";
-import { isOffline, reconnect } from "./reconnect.js";
 import { Stage } from "./stage.js";
 import { showTrace } from "./trace.js";
 
@@ -24,7 +23,8 @@ const ZOOM_STEP = 1.25;
 
 /** @type {{setting?: Setting, status?: Status, clock?: Clock, trace?: Trace | null}} */
 const latest = {};
-const server = new Connection(receive, reconnect);
+/** @type {Connection<Request, Update>} */
+const server = new Connection(receive);
 export const stage = new Stage((request) => server.send(request));
 const { camera } = stage;
 const editor = new Editor(server, stage);
@@ -182,5 +182,5 @@ addEventListener("click", ({ detail }) => {
   if (detail && !document.querySelector("dialog[open]")) box("overlay").focus();
 });
 addEventListener("beforeunload", (event) => {
-  if (latest.status?.saved === false && !isOffline()) event.preventDefault();
+  if (latest.status?.saved === false && box("offline").hidden) event.preventDefault();
 });

@@ -14,8 +14,6 @@ const nextSecret = fetch(`/next-secret${location.search}`)
   .then((response) => (response.ok ? response.text() : null))
   .catch(() => null);
 
-export const isOffline = () => !box("offline").hidden;
-
 /** @param {boolean} hadWorked Otherwise, loading the same address again would not help. */
 export async function reconnect(hadWorked) {
   box("offline-text").textContent = WAITING;

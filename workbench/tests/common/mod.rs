@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use relayc_compiler::Files;
 use relayc_exchange::Synthesizer;
-use relayc_workbench::{Commit, Event, Host, WallClock, Workbench};
+use relayc_workbench::{Commit, Event, Host, Served, WallClock, Workbench};
 use serde_json::Value;
 
 #[derive(Default)]

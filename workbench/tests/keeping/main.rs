@@ -9,7 +9,7 @@ mod progress;
 use std::time::Duration;
 
 use common::{Memory, Page};
-use relayc_workbench::{Event, Host, Session, Workbench};
+use relayc_workbench::{Event, Host, Served, Session, Workbench};
 use serde_json::{Value, json};
 
 /// A workbench with one page. Dropping it is a kill.

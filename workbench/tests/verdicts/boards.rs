@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use relayc_workbench::levels::{LEVELS, Level};
-use relayc_workbench::{Session, Workbench};
+use relayc_workbench::{Served, Session, Workbench};
 use serde_json::{Value, json};
 
 use crate::common::{Memory, Page};

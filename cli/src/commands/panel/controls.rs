@@ -3,27 +3,23 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use itertools::Itertools;
 use ratatui::crossterm::event::{
     Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEventKind,
 };
 use ratatui::layout::{Position, Rect};
 use relayc_compiler::plural;
 use relayc_workbench::live::Metronome;
-
-use super::machine::Machine;
+use relayc_workbench::machine::{BUTTON_TICKS, Machine, Switched};
 
 /// Terminals do not tell when a key is let go, so it counts as held until it stops repeating.
 const KEY_HOLD: Duration = Duration::from_millis(250);
-
-/// The least that a button is held: a tenth of a second, where a relay takes ten milliseconds.
-const BUTTON_TICKS: u64 = 10;
 
 /// A switch, as its port and its bit.
 pub type Switch = (usize, usize);
 
 #[derive(Default)]
 pub struct Controls {
+    pub title: String,
     pub cursor: Switch,
     /// Where the view last drew each switch.
     pub places: Vec<(Rect, Switch)>,
@@ -33,56 +29,30 @@ pub struct Controls {
     pub message: String,
     /// The rows and columns by which the lamps or the board are scrolled.
     pub scroll: (u16, u16),
-    /// The ticks a second that were reached, and the moment and tick from which the next count runs.
-    pub rate: f64,
-    pub counted_from: Option<(Instant, u64)>,
     pub key_release: Option<Instant>,
-    /// The switches that were on before a reload, by name and bit.
-    pub kept: Vec<(String, usize)>,
+    /// Before a reload.
+    pub switched: Switched,
 }
 
 impl Controls {
-    pub const FULL_SPEED: f64 = 1e15;
     const FASTEST_COUNTED: f64 = (1 << 26) as f64;
-
-    pub fn remember(&mut self, machine: &Machine) {
-        self.kept.clear();
-        for port in &machine.switches {
-            let on = port
-                .segments
-                .iter()
-                .positions(|it| machine.live.is_set(*it) && !machine.buttons.contains(it));
-            self.kept.extend(on.map(|bit| (port.name.clone(), bit)));
-        }
-    }
 
     /// Runs tick 0 of a circuit that has just been compiled.
     pub fn adopt(&mut self, machine: &mut Machine) {
-        for (name, bit) in &self.kept {
-            let port = machine.switches.iter().find(|port| port.name == *name);
-            if let Some(&segment) = port.and_then(|port| port.segments.get(*bit)) {
-                machine.live.set(segment, true);
-            }
-        }
-        self.message = match machine.simulation.circuit.warnings().diagnostics.iter().count() {
+        self.message = match machine.design.warnings().diagnostics.iter().count() {
             0 => String::new(),
             count => format!("{}: see `relayc check`", plural(count as u64, "warning")),
         };
-        (self.cursor, self.counted_from) = ((0, 0), Some((Instant::now(), 0)));
-        machine.step();
+        self.cursor = (0, 0);
+        machine.power_on(&self.switched);
     }
 
-    pub fn advance(&mut self, machine: &mut Machine, deadline: Instant) {
+    pub fn advance(&mut self, machine: &mut Machine, time: Duration) {
         if self.key_release.take_if(|release| *release < Instant::now()).is_some() {
-            press(machine, 0);
+            machine.hold_key("");
         }
-        if let Some(reason) = machine.run(deadline) {
-            (self.message, machine.metronome.is_running) = (reason, false);
-        }
-        if let Some((then, tick)) = self.counted_from.filter(|it| it.0.elapsed().as_secs() > 0) {
-            self.rate =
-                machine.live.tick().saturating_sub(tick) as f64 / then.elapsed().as_secs_f64();
-            self.counted_from = Some((Instant::now(), machine.live.tick()));
+        if let Some(reason) = machine.advance(time) {
+            self.message = reason;
         }
     }
 
@@ -96,7 +66,11 @@ impl Controls {
                 self.is_typing_to_port = !self.is_typing_to_port && !machine.keyboard.is_empty();
             }
             Event::Key(key) if self.is_typing_to_port => {
-                press(machine, hack_code(key.code));
+                machine.hold_key(&match key.code {
+                    KeyCode::Char(letter) => letter.into(),
+                    KeyCode::F(number) => format!("F{number}"),
+                    named => format!("{named:?}"),
+                });
                 self.key_release = Some(Instant::now() + KEY_HOLD);
             }
             Event::Key(key) if is_quit(key) => return ControlFlow::Break(()),
@@ -134,9 +108,9 @@ impl Controls {
             KeyCode::Enter => self.flip(machine),
             KeyCode::Char(' ') => machine.metronome.is_running ^= true,
             KeyCode::Char('+' | '=') if *speed < Self::FASTEST_COUNTED => *speed *= 2.0,
-            KeyCode::Char('+' | '=' | 'f') => *speed = Self::FULL_SPEED,
+            KeyCode::Char('+' | '=' | 'f') => *speed = Metronome::FULL_SPEED,
             KeyCode::Char('-') => {
-                *speed = (speed.min(self.rate.max(1024.0)) / 2.0).round().max(1.0)
+                *speed = (speed.min(machine.rate.max(1024.0)) / 2.0).round().max(1.0)
             }
             KeyCode::Char('u') => self.prompt = Some(String::new()),
             KeyCode::Char(letter @ ('s' | 'b' | 'r')) => {
@@ -159,15 +133,10 @@ impl Controls {
             KeyCode::Char(letter) => text.push(letter),
             KeyCode::Backspace => _ = text.pop(),
             KeyCode::Esc => self.prompt = None,
-            KeyCode::Enter => {
-                let condition = machine.simulation.circuit.parse("--until", text);
-                let error = condition.as_ref().err().and_then(|it| it.diagnostics.iter().last());
-                self.message = error.map_or(String::new(), |error| error.message.clone());
-                if condition.is_ok() {
-                    (self.prompt, machine.metronome.is_running) = (None, true);
-                }
-                machine.simulation.script.until = condition.ok();
-            }
+            KeyCode::Enter => match machine.run_until(text) {
+                Ok(()) => (self.prompt, self.message) = Default::default(),
+                Err(fault) => self.message = fault.message,
+            },
             _ => {}
         }
     }
@@ -182,8 +151,8 @@ impl Controls {
         let (port, bit) = self.cursor;
         match machine.switches.get(port).and_then(|port| port.segments.get(bit)).copied() {
             Some(button) if machine.buttons.contains(&button) => {
-                let Metronome { is_running, ticks_a_second, .. } = *machine.metronome;
-                let speed = ticks_a_second.min(self.rate.max(1024.0)) * f64::from(is_running);
+                let Metronome { is_running, ticks_a_second, .. } = machine.metronome;
+                let speed = ticks_a_second.min(machine.rate.max(1024.0)) * f64::from(is_running);
                 machine.press(button, BUTTON_TICKS.max((speed * KEY_HOLD.as_secs_f64()) as u64));
             }
             Some(switch) => machine.live.set(switch, !machine.live.is_set(switch)),
@@ -203,21 +172,4 @@ pub fn is_quit(key: KeyEvent) -> bool {
 
 fn is_interrupt(key: KeyEvent) -> bool {
     key.code == KeyCode::Char('c') && key.modifiers.contains(KeyModifiers::CONTROL)
-}
-
-fn press(machine: &mut Machine, code: u32) {
-    for (bit, &segment) in (0..).zip(&machine.keyboard) {
-        machine.live.set(segment, code.unbounded_shr(bit) & 1 == 1);
-    }
-}
-
-fn hack_code(key: KeyCode) -> u32 {
-    use KeyCode::*;
-    let special =
-        [Enter, Backspace, Left, Up, Right, Down, Home, End, PageUp, PageDown, Insert, Delete, Esc];
-    match key {
-        Char(letter) => letter.to_ascii_uppercase().into(),
-        F(number) => 140 + u32::from(number),
-        _ => (128..).zip(special).find(|&(_, it)| it == key).map_or(0, |(code, _)| code),
-    }
 }

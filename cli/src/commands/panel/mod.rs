@@ -1,7 +1,6 @@
 //! `relayc panel`: a circuit's switches and lamps, live in the terminal.
 
 mod controls;
-mod machine;
 mod screen;
 #[cfg(test)]
 mod tests;
@@ -13,17 +12,15 @@ use std::time::{Duration, Instant};
 use ratatui::crossterm::event::KeyCode;
 use ratatui::widgets::{Block, Paragraph};
 use relayc_workbench::live::Metronome;
+use relayc_workbench::machine::{Machine, Setup};
 
 use crate::Report;
 use crate::disk::Disk;
 use crate::failure::{Outcome, usage};
-use crate::jitter::JitterOptions;
-use crate::options::{CircuitOptions, count};
-use crate::simulation::RunOptions;
+use crate::showing::ShowOptions;
 use crate::watched::Watched;
 use crate::workbench::System;
 use controls::Controls;
-use machine::Machine;
 use screen::{Screen, Terminal};
 
 const FRAME: Duration = Duration::from_millis(33);
@@ -35,20 +32,7 @@ const RUNNING_TO_SHOWING: u32 = 8;
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    circuit: CircuitOptions,
-    #[command(flatten)]
-    run: RunOptions,
-    /// What to show, and to draw as a waveform [default: the outputs and lamps]
-    #[arg(long, value_name = "PATH")]
-    watch: Vec<String>,
-    /// Send the keys that are typed to this port, in the codes of the Hack computer
-    #[arg(long, value_name = "PORT")]
-    keys: Option<String>,
-    /// Ticks a second, or 0 for as many as can be
-    #[arg(long, value_name = "N", default_value_t = 8, value_parser = count::<u32>)]
-    speed: u32,
-    #[command(flatten)]
-    jitter: JitterOptions,
+    show: ShowOptions,
 }
 
 /// Why a circuit is no longer shown.
@@ -58,23 +42,29 @@ enum Parting {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    arguments.jitter.one_seed()?;
+    let setup = arguments.show.setup()?;
     if !io::stdout().is_terminal() {
         let help = "for output that can be piped, use `relayc run --trace`";
         return usage("no_terminal", "the panel needs a terminal", help);
     }
-    let speed = if arguments.speed == 0 { Controls::FULL_SPEED } else { arguments.speed.into() };
-    show(&arguments, Metronome::new(speed, &System), &mut Terminal::open()?)
+    show(&setup, Metronome::new(Metronome::speed(setup.speed), &System), &mut Terminal::open()?)
 }
 
 /// Compiles the circuit and shows it, again after each save, until the user quits.
-fn show(arguments: &Arguments, mut metronome: Metronome, screen: &mut impl Screen) -> Outcome {
-    let mut controls =
-        Controls { is_typing_to_port: arguments.keys.is_some(), ..Controls::default() };
+fn show(setup: &Setup, mut metronome: Metronome, screen: &mut impl Screen) -> Outcome {
+    let mut controls = Controls {
+        title: setup.file.display().to_string(),
+        is_typing_to_port: setup.keys.is_some(),
+        ..Controls::default()
+    };
     loop {
         let disk = Disk::default();
-        let parting = match Machine::new(arguments, &disk, &mut metronome) {
-            Ok(machine) => show_circuit(machine, &disk.watched, &mut controls, screen)?,
+        let parting = match Machine::new(setup, &disk, metronome, &System) {
+            Ok(mut machine) => {
+                let parting = show_circuit(&mut machine, &disk.watched, &mut controls, screen)?;
+                (metronome, controls.switched) = (machine.metronome, machine.switched());
+                parting
+            }
             Err(errors) => show_errors(&errors, &disk.watched, screen)?,
         };
         let Parting::Saved = parting else { return Ok(()) };
@@ -82,27 +72,26 @@ fn show(arguments: &Arguments, mut metronome: Metronome, screen: &mut impl Scree
 }
 
 fn show_circuit(
-    mut machine: Machine,
+    machine: &mut Machine,
     files: &Watched,
     controls: &mut Controls,
     screen: &mut impl Screen,
 ) -> Outcome<Parting> {
-    controls.adopt(&mut machine);
+    controls.adopt(machine);
     let mut showing = Duration::ZERO;
     loop {
         let (started, budget) = (Instant::now(), FRAME.max(RUNNING_TO_SHOWING * showing));
-        controls.advance(&mut machine, started + budget);
+        controls.advance(machine, budget);
         let ran = Instant::now();
-        screen.draw(|frame| view::draw(frame, &mut machine, controls))?;
+        screen.draw(|frame| view::draw(frame, machine, controls))?;
         showing = ran.elapsed();
         let mut patience = FRAME.saturating_sub(started.elapsed());
         while let Some(event) = screen.next_event(std::mem::take(&mut patience))? {
-            if controls.handle(&event, &mut machine).is_break() {
+            if controls.handle(&event, machine).is_break() {
                 return Ok(Parting::Quit);
             }
         }
         if files.has_changed() {
-            controls.remember(&machine);
             return Ok(Parting::Saved);
         }
     }

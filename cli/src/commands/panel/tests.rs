@@ -115,7 +115,7 @@ fn work_on((width, height): (u16, u16), text: &str, line: &str, script: &[Step])
     let mut user = User { terminal, file, script, typing, expected: None };
     let mut metronome = Metronome::new(8.0, &Frames);
     metronome.is_running = false;
-    super::show(&arguments, metronome, &mut user).unwrap();
+    super::show(&arguments.show.setup().unwrap(), metronome, &mut user).unwrap();
     user.script.len()
 }
 

@@ -11,14 +11,14 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Paragraph, Wrap};
 use relayc_compiler::board::{Drawing, Glyph, Position, Side, box_drawing};
 use relayc_compiler::value::Integer;
-use relayc_runtime::SignalKind;
+use relayc_simulation::Wires;
 use relayc_verify::hazard;
 use relayc_workbench::live::Live;
+use relayc_workbench::machine::Machine;
 use unicode_width::UnicodeWidthStr;
 
 use super::controls::Controls;
-use super::machine::Machine;
-use crate::{Wires, display};
+use crate::display;
 
 const LIT: Style = Style::new().fg(Color::LightYellow).bold();
 const DARK: Style = Style::new().fg(Color::DarkGray);
@@ -47,7 +47,7 @@ pub fn draw(frame: &mut Frame, machine: &mut Machine, controls: &mut Controls) {
     let alarm = Paragraph::new(alarm.unwrap_or_default().light_red());
     frame.render_widget(alarm.wrap(Wrap { trim: true }), warning);
     draw_switches(frame, switches, machine, controls);
-    let drawing = machine.simulation.circuit.drawing.as_ref();
+    let drawing = machine.design.drawing.as_ref();
     let inside = bordered(frame, lamps, if drawing.is_some() { "Board" } else { "Lamps" });
     let lamps = match drawing {
         Some(drawing) => Paragraph::new(board(drawing, &mut machine.live, inside, controls.scroll)),
@@ -68,10 +68,10 @@ fn heading<'a>(machine: &'a Machine, controls: &'a Controls) -> Line<'a> {
     let state = match (machine.metronome.is_running, machine.metronome.ticks_a_second) {
         (false, _) => "paused".to_owned(),
         (true, ..1024.0) => format!("{} ticks a second", machine.metronome.ticks_a_second),
-        (true, _) => format!("{} ticks a second", HumanCount(controls.rate as u64)),
+        (true, _) => format!("{} ticks a second", HumanCount(machine.rate as u64)),
     };
     let status = format!("  tick {}  {state}  ", HumanCount(machine.live.tick()));
-    let (title, message) = (machine.title.as_str(), controls.message.as_str());
+    let (title, message) = (controls.title.as_str(), controls.message.as_str());
     Line::from(vec![" ".into(), title.bold(), status.into(), message.light_cyan()])
 }
 
@@ -121,8 +121,9 @@ fn lamp_lines(machine: &mut Machine, area: Rect) -> Vec<Line<'static>> {
         let lit = watch.segments.iter().map(|&it| machine.live.engine.powered(it)).collect_vec();
         let (shape, width) =
             (&watch.signal.shape, usize::from(area.width).saturating_sub(room + 2));
-        let is_display = watch.signal.kind == SignalKind::Lamp || shape.len() > 1;
-        if is_display && let Some(picture) = display::picture(shape, width, |bit| lit[bit]) {
+        if Machine::face(watch).is_some()
+            && let Some(picture) = display::picture(shape, width, |bit| lit[bit])
+        {
             let names = [watch.name.as_str()].into_iter().chain(std::iter::repeat(""));
             let rows = names.zip(picture);
             lines.extend(rows.map(|(name, row)| padded(name, room) + Span::styled(row, LIT)));

@@ -6,13 +6,13 @@ use clap::ValueHint;
 use relayc_compiler::{Diagnostic, image, listed};
 use relayc_runtime::wave::{Selection, Waveform};
 use relayc_runtime::{Engine, Netlist};
+use relayc_simulation::{Design, Wires, sides};
 
 use super::wave::WaveWriter;
 use crate::disk::{self, Disk};
 use crate::failure::{Failure, Outcome, usage};
 use crate::output_file::OutputFile;
-use crate::simulation::{equation, sides};
-use crate::{Circuit, Wires};
+use crate::simulation::equation;
 
 #[derive(clap::Args)]
 pub struct OutputOptions {
@@ -41,7 +41,7 @@ impl OutputOptions {
     }
 
     /// What each `--dump` names. Any error is left with `circuit`.
-    pub fn dumped(&self, circuit: &mut Circuit) -> Vec<Wires> {
+    pub fn dumped(&self, circuit: &mut Design) -> Vec<Wires> {
         let read = |text: &String| {
             let place = circuit.argument("--dump", text);
             circuit.expr(place(sides(text).0)).and_then(|target| circuit.select(&target))

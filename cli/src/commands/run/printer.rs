@@ -5,13 +5,14 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use itertools::Itertools;
 use relayc_compiler::value::Integer;
 use relayc_runtime::{Engine, Segment, SignalKind};
+use relayc_simulation::Wires;
 use unicode_width::UnicodeWidthStr;
 
 use crate::console::{self, Stdout};
+use crate::display;
 use crate::failure::Outcome;
 use crate::progress::Progress;
 use crate::simulation::Recorder;
-use crate::{Wires, display};
 
 /// A spreadsheet would round the value of a wider bus, and nobody reads it in decimal.
 const WIDEST_DECIMAL: usize = 48;

@@ -3,13 +3,14 @@
 use relayc_compiler::{Fault, error, listed, plural};
 use relayc_hardware::jitter::Jittered;
 use relayc_runtime::Engine;
+use relayc_simulation::Wires;
 
 use super::printer::{Format, Printer};
 use crate::failure::{Failure, Outcome};
 use crate::jitter::{self, JitterOptions, Seeds};
 use crate::progress::Progress;
 use crate::simulation::{Ending, Script, Simulation};
-use crate::{Wires, console, interrupt, suite};
+use crate::{console, interrupt, suite};
 
 /// Prints the run with ideal relays. A seed fails if its run does, or ends with other values.
 pub fn try_all(

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use relayc_hardware::machine::Machine;
 use relayc_hardware::stats::{self, Bill, Counts};
 use relayc_runtime::Netlist;
+use relayc_simulation::Design;
 use relayc_verify::Names;
 use relayc_verify::loops::Dependencies;
 
@@ -15,7 +16,7 @@ use crate::disk::Disk;
 use crate::failure::Outcome;
 use crate::options::{CircuitOptions, PackingOptions, ReportFormat};
 use crate::simulation::RunOptions;
-use crate::{Circuit, console, packing};
+use crate::{console, packing};
 use lists::ListOptions;
 use report::{Feedback, Report};
 use supply::{Peak, Supply};
@@ -56,7 +57,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let bill = Bill::of(&simulation.circuit.netlist, &arguments.packing.poles);
     let bill =
         packing::reported(&mut simulation.circuit.compiler.session, bill, |it| &it.warnings)?;
-    let Circuit { compiler, netlist, drawing, .. } = &simulation.circuit;
+    let Design { compiler, netlist, drawing, .. } = &simulation.circuit;
     let card = packing::card(&bill.cards, arguments.card.as_deref())?;
     let cards = card.map_or(0..bill.cards.len(), |card| card..card + 1);
     let lists = arguments.lists.start(&disk, bill.cards.len())?;

@@ -1,25 +1,19 @@
 //! `relayc why`.
 
-mod teller;
-
-use std::collections::HashMap;
-
 use relayc_compiler::Diagnostic;
 use relayc_hardware::jitter::{Jittered, STEPS, Stepper};
-use relayc_hardware::machine::{Machine, Pole};
 use relayc_runtime::{Engine, Segment};
+use relayc_simulation::{Design, Teller};
 use relayc_verify::why::{self, Explanation, History, Stepping, Tracer};
-use relayc_verify::{Names, Part};
 use serde_json::json;
 
+use crate::console;
 use crate::disk::Disk;
 use crate::failure::Outcome;
 use crate::jitter::JitterOptions;
 use crate::options::{CircuitOptions, ReportFormat, count};
 use crate::progress::Progress;
 use crate::simulation::{RunOptions, Simulation};
-use crate::{Circuit, console};
-use teller::Teller;
 
 /// Explain why a wire is powered in the last tick, or is not
 #[derive(clap::Args)]
@@ -46,7 +40,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let asked = circuit.read_wires("WIRE", &arguments.wire);
     let (mut simulation, asked) = (arguments.run.read(circuit)?, asked?);
     simulation.jitter(&arguments.jitter)?;
-    let Circuit { compiler, netlist, .. } = &simulation.circuit;
+    let Design { compiler, netlist, .. } = &simulation.circuit;
     if asked.width() > why::MOST_ANSWERS {
         let message = format!("`{}` has {} wires", asked.name, asked.width());
         let help = format!("ask about at most {} at once", why::MOST_ANSWERS);
@@ -59,25 +53,16 @@ pub fn run(arguments: Arguments) -> Outcome {
         Some(built) => explain(&simulation, AsBuilt::new(&simulation, built), &targets, back)?,
         None => explain(&simulation, simulation.start(), &targets, back)?,
     };
-    let ways = explanation.answers.iter().flat_map(|answer| answer.feed.all_ways());
-    let ends = explanation.answers.iter().flat_map(|answer| answer.feed.ends());
-    let explained =
-        explanation.answers.iter().map(|it| it.segment).chain(ends.map(|it| it.segment));
-    let mut names =
-        Names::new(netlist, ways.flat_map(|way| way.segments(circuit)).chain(explained));
+    let mut teller = Teller::new(netlist, &compiler.session.sources, &explanation.answers);
+    built.inspect(|it| teller.as_built(&it.rig.machine, AsBuilt::STEPS));
     for (bit, &segment) in
         targets.iter().enumerate().rev().filter(|it| circuit.timed_of(*it.1).is_none())
     {
         let own = netlist.wire_path(asked.wires.at(bit as u32)).filter(|_| targets.len() > 1);
-        names.rename(segment, own.unwrap_or_else(|| asked.bit_name(&arguments.wire, bit as u32)));
+        teller
+            .names
+            .rename(segment, own.unwrap_or_else(|| asked.bit_name(&arguments.wire, bit as u32)));
     }
-    let teller = Teller {
-        netlist,
-        sources: &compiler.session.sources,
-        names,
-        steps: built.map_or(1, |_| AsBuilt::STEPS),
-        designators: built.map(|it| designators(&it.rig.machine)).unwrap_or_default(),
-    };
     let answers = explanation.answers.iter();
     match arguments.format {
         ReportFormat::Json => {
@@ -139,13 +124,4 @@ impl Stepping for AsBuilt {
     fn run_step(&mut self) {
         self.0.run_step();
     }
-}
-
-/// The designator of the relay or switch that each contact is on.
-fn designators(machine: &Machine) -> HashMap<Part, String> {
-    let contacts = machine.parts.iter().flat_map(|part| {
-        let contacts = part.poles().iter().flat_map(Pole::throws).filter_map(|it| it.0.contact);
-        contacts.map(|contact| (Part::Contact(contact as u32), part.designator()))
-    });
-    contacts.collect()
 }

@@ -7,7 +7,7 @@ use relayc_runtime::{Bus, Contact, Netlist, Segment};
 
 use super::Lighting;
 use super::canvas::{
-    BREAKER, BRIGHT, CLOSER, Canvas, MUTED, PLATE, Point, text_width, wire_colour,
+    BREAKER, BRIGHT, CLOSER, Canvas, MUTED, PLATE, Point, Target, text_width, wire_colour,
 };
 
 const CELL: f32 = 20.0;
@@ -35,7 +35,7 @@ pub fn board(drawing: &Drawing, netlist: &Netlist, lighting: &Lighting) -> Canva
 struct Painter<'a> {
     drawing: &'a Drawing,
     netlist: &'a Netlist,
-    lighting: &'a Lighting,
+    lighting: &'a Lighting<'a>,
     bounds: Bounds,
     canvas: Canvas,
 }
@@ -46,6 +46,7 @@ impl Painter<'_> {
             return;
         }
         let (centre, powered) = (self.centre(at), self.is_powered(at, Side::North));
+        self.mark(at, glyph);
         let (arms, gap) = match glyph {
             Glyph::Switch { .. } => (joins, 6.5),
             Glyph::Wire(sides) if sides.count() < 4 => (sides, 0.0),
@@ -85,6 +86,17 @@ impl Painter<'_> {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// A switch stands for its coil.
+    fn mark(&mut self, at: Position, glyph: Glyph) {
+        let (board, centre) = (&self.drawing.board, self.centre(at));
+        let child = board.outline_at(at).and_then(|outline| self.drawing.children[outline]);
+        let side = board.coil(at).filter(|_| matches!(glyph, Glyph::Switch { .. }));
+        let segment = side.into_iter().chain(Side::ALL).find_map(|side| self.segment(at, side));
+        if let Some(target) = segment.map(Target::Segment).or(child.map(Target::Child)) {
+            self.canvas.spot([centre; 2], CELL / 2.0, target);
         }
     }
 

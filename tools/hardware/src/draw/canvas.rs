@@ -1,6 +1,7 @@
 //! The shapes of a picture, and the look that lit ones share: wires that glow on a dark ground.
 
 use derive_more::{Add, Mul};
+use relayc_runtime::Segment;
 use unicode_width::UnicodeWidthStr;
 
 const GROUND: &str = "#12151c";
@@ -112,6 +113,16 @@ pub struct Canvas {
     /// Unpowered, and powered.
     pub(super) wires: [Vec<[Point; 2]>; 2],
     pub(super) parts: Vec<Shape>,
+    /// Each with two opposite corners. The later lie on top.
+    spots: Vec<([Point; 2], Target)>,
+}
+
+/// What a click on a picture may mean.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Target {
+    Segment(Segment),
+    /// By its index among the chip's children.
+    Child(usize),
 }
 
 impl Canvas {
@@ -125,6 +136,19 @@ impl Canvas {
     /// How far the origin lies from the corner.
     pub(super) fn margin(&self) -> f32 {
         if self.is_paper { 0.0 } else { MARGIN }
+    }
+
+    /// Reaches so far around a line, or a box, with these opposite corners.
+    pub(super) fn spot(&mut self, [a, b]: [Point; 2], reach: f32, target: Target) {
+        let first = Point(a.0.min(b.0) - reach, a.1.min(b.1) - reach);
+        self.spots.push(([first, Point(a.0.max(b.0) + reach, a.1.max(b.1) + reach)], target));
+    }
+
+    /// Each with its left, top, width and height in the picture. The later lie on top.
+    pub fn spots(&self) -> impl Iterator<Item = ([f32; 4], Target)> {
+        self.spots.iter().map(|&([Point(left, top), Point(right, bottom)], target)| {
+            ([left + self.margin(), top + self.margin(), right - left, bottom - top], target)
+        })
     }
 
     pub fn wire(&mut self, from: Point, to: Point, powered: bool) {

@@ -1,16 +1,17 @@
 //! A chip as a ladder diagram: the supply on the left, coils and lamps on the right.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
 
 use itertools::Itertools;
 use relayc_compiler::value::Integer;
 use relayc_compiler::{Diagnostic, Fault};
 use relayc_runtime::{Child, Drive, Netlist, Segment, SignalKind, indexed_name};
-use relayc_verify::Names;
+use relayc_verify::{Names, Paths};
 
 use super::Lighting;
 use super::canvas::{
-    BREAKER, BRIGHT, CLOSER, Canvas, MUTED, PLATE, Point, text_width, wire_colour,
+    BREAKER, BRIGHT, CLOSER, Canvas, MUTED, PLATE, Point, Target, text_width, wire_colour,
 };
 use super::coil::{MARK, Mark};
 use super::rungs::{Form, Part, Run, rungs};
@@ -22,9 +23,9 @@ const ROW: f32 = 44.0;
 const PORT_ROW: f32 = 24.0;
 const LEAD: f32 = 14.0;
 
-pub struct Ladder<'a> {
-    netlist: &'a Netlist,
-    names: Names<'a>,
+pub struct Ladder {
+    netlist: Arc<Netlist>,
+    names: Paths,
     /// Each with the load at which it ends.
     rungs: Vec<(Run, Option<Load>)>,
     /// Those at which no rung ends.
@@ -41,9 +42,9 @@ struct Load {
     marks: Vec<Mark>,
 }
 
-impl<'a> Ladder<'a> {
+impl Ladder {
     /// Of the top chip, with the chips inside it as boxes.
-    pub fn new(netlist: &'a Netlist) -> Result<Self, Fault> {
+    pub fn new(netlist: &Arc<Netlist>) -> Result<Self, Fault> {
         let (chip, circuit) = (netlist.top_chip(), netlist.circuit());
         let of_kind = |kind| {
             let signals = chip.signals().filter(move |(.., signal)| signal.kind == kind);
@@ -122,8 +123,8 @@ impl<'a> Ladder<'a> {
             rungs.into_iter().map(|rung| (first_load(rung.to), rung)).map(|it| (it.1, it.0));
         let rungs = rungs.collect();
         Ok(Self {
-            netlist,
-            names,
+            netlist: netlist.clone(),
+            names: names.into_paths(),
             rungs,
             placed,
             other_loads: loads.into_values().flatten().collect(),
@@ -158,8 +159,8 @@ impl<'a> Ladder<'a> {
                 painter.canvas.wire(Point(x, ROW / 2.0), Point(x, y - ROW / 2.0), powered);
             }
         }
-        for child in &chip.children {
-            let size = painter.chip(child, y);
+        for index in 0..chip.children.len() {
+            let size = painter.chip(index, y);
             (width, y) = (width.max(size.0), y + size.1 + PORT_ROW);
         }
         painter.canvas.finish(Point(width, y - ROW / 2.0), lighting.tick)
@@ -267,19 +268,27 @@ fn pins(netlist: &Netlist, child: &Child) -> Vec<(String, Vec<Segment>)> {
 }
 
 struct Painter<'a> {
-    ladder: &'a Ladder<'a>,
-    lighting: &'a Lighting,
+    ladder: &'a Ladder,
+    lighting: &'a Lighting<'a>,
     canvas: Canvas,
 }
 
 impl Painter<'_> {
     fn wire(&mut self, segment: Segment, from: Point, to: Point) {
         self.canvas.wire(from, to, self.lighting.is_powered(segment));
+        self.canvas.spot([from, to], 6.0, Target::Segment(segment));
+    }
+
+    /// The spot of a name or a part that is so wide.
+    fn mark(&mut self, segment: Segment, centre: Point, width: f32) {
+        let ends = [-1.0, 1.0].map(|side| centre + Point(side * (width / 2.0 - 10.0), 0.0));
+        self.canvas.spot(ends, 10.0, Target::Segment(segment));
     }
 
     fn tag(&mut self, segment: Segment, centre: Point) {
         let (name, width) = (self.ladder.names.name(segment), self.ladder.room(segment) - LEAD);
         self.canvas.tag(centre, width, &name, self.lighting.is_powered(segment));
+        self.mark(segment, centre, width);
     }
 
     /// Draws the left end of a rung, and gives where it stops.
@@ -306,6 +315,7 @@ impl Painter<'_> {
         let Some(load) = load else { return self.tag(segment, centre) };
         self.canvas.wire(centre, Point(width, from.1), false);
         self.load(centre, Some(load), &load.name, powered);
+        self.mark(segment, centre, 28.0);
     }
 
     /// With no `load`, it is a plain coil.
@@ -384,6 +394,7 @@ impl Painter<'_> {
                     return self.canvas.frame(at(-12.0, -4.0), Point(24.0, 8.0), 0.0, colour);
                 };
                 let (ladder, is_on) = (self.ladder, is_powered(on));
+                self.mark(on, at(0.0, 0.0), 28.0);
                 return self.load(
                     at(0.0, 0.0),
                     ladder.placed(index).first(),
@@ -404,24 +415,27 @@ impl Painter<'_> {
             self.canvas.stroke(at(-9.0, 8.0), at(9.0, -8.0), colour);
         }
         self.canvas.text(at(0.0, -19.0), "middle", &self.ladder.names.name(contact.coil), MUTED);
+        self.mark(contact.coil, at(0.0, -19.0), width - 2.0 * LEAD);
+        self.mark(contact.coil, at(0.0, 0.0), 20.0);
     }
 
     /// A box with a row for each port, and on its left what that is joined to. Gives its size.
-    fn chip(&mut self, child: &Child, top: f32) -> Point {
+    fn chip(&mut self, index: usize, top: f32) -> Point {
+        let child = &self.ladder.netlist.top_chip().children[index];
         let name = |segment: Option<&Segment>| {
             segment.map(|&it| self.ladder.names.name(it)).unwrap_or_default()
         };
-        let rows = pins(self.ladder.netlist, child).into_iter().map(|(port, bits)| {
+        let rows = pins(&self.ladder.netlist, child).into_iter().map(|(port, bits)| {
             let value = Integer::from_bits(bits.iter().map(|&it| self.lighting.is_powered(it)));
             let is_lit = value != Integer::ZERO;
             match bits.len() {
-                1 => (name(bits.first()).into_owned(), port, is_lit),
+                1 => (name(bits.first()).into_owned(), port, is_lit, Some(bits[0])),
                 width => {
                     let wires = format!("{} … {}", name(bits.first()), name(bits.last()));
                     let digits = width.div_ceil(4);
                     let value =
                         if width <= 64 { format!(" = 0x{value:0digits$x}") } else { String::new() };
-                    (wires, format!("{port}[{width}]{value}"), is_lit)
+                    (wires, format!("{port}[{width}]{value}"), is_lit, None)
                 }
             }
         });
@@ -431,14 +445,16 @@ impl Painter<'_> {
         let inner = rows.iter().map(|row| text_width(&row.1)).fold(text_width(&title), f32::max);
         let size = Point(inner + 2.0 * LEAD, (rows.len() + 1) as f32 * PORT_ROW + LEAD);
         self.canvas.plate(Point(left, top), size, 8.0, PLATE);
+        self.canvas.spot([Point(left, top), Point(left, top) + size], 0.0, Target::Child(index));
         let mut at = Point(left, top + (PORT_ROW + LEAD) / 2.0);
         self.canvas.text(at + Point(LEAD, 0.0), "start", &title, BRIGHT);
-        for (wires, port, is_lit) in rows {
+        for (wires, port, is_lit, single) in rows {
             at.1 += PORT_ROW;
             let width = text_width(&wires) + LEAD;
             let centre = at + Point(-2.0 * LEAD - width / 2.0, 0.0);
             self.canvas.wire(centre, at, is_lit);
             self.canvas.tag(centre, width, &wires, is_lit);
+            single.into_iter().for_each(|segment| self.mark(segment, centre, width));
             self.canvas.text(at + Point(LEAD, 0.0), "start", &port, MUTED);
         }
         Point(left + size.0, size.1)

@@ -8,7 +8,7 @@ use super::canvas::*;
 const FONT_FAMILY: &str = "'DejaVu Sans Mono', Menlo, Consolas, monospace";
 
 pub fn svg(canvas: &Canvas) -> String {
-    let Canvas { size: Point(width, height), plates, wires, parts, is_paper } = canvas;
+    let Canvas { size: Point(width, height), plates, wires, parts, is_paper, .. } = canvas;
     let [shown_width, shown_height] = [width, height].map(|it| match is_paper {
         true => format!("{}pt", it * POINTS_A_UNIT),
         false => it.to_string(),

@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use relayc_compiler::value::Integer;
 use relayc_compiler::{Compiler, Constants, Fault, Limits, ModuleId, Reported};
+use relayc_runtime::history::History;
 use relayc_runtime::lasting::{self, Pace};
 use relayc_runtime::{Chip, Engine, Netlist, Place, Segment};
 use relayc_syntax::ast::{self, ClaimKind, ItemKind};
@@ -119,6 +120,16 @@ impl Test {
 
     /// `engine` runs this test's netlist, and stands before tick 0.
     pub fn run(&self, engine: Box<dyn Engine>, settings: Settings, pace: &mut Pace) -> Report {
+        self.run_recorded(engine, settings, pace).0
+    }
+
+    /// The same, with all that it did to the engine.
+    pub fn run_recorded(
+        &self,
+        engine: Box<dyn Engine>,
+        settings: Settings,
+        pace: &mut Pace,
+    ) -> (Report, History) {
         let ItemKind::Test(test) = &self.file.items[self.index].kind else {
             unreachable!("it was made from one")
         };
@@ -137,8 +148,8 @@ impl Test {
             }
             Err(steps::Halt::Interrupted) => Verdict::Interrupted,
         };
-        let steps::Runner { printed, engine, .. } = runner;
-        Report { verdict, printed, ticks: engine.ticks() }
+        let steps::Runner { printed, engine, history, .. } = runner;
+        (Report { verdict, printed, ticks: engine.ticks() }, history)
     }
 }
 

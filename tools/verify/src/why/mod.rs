@@ -9,8 +9,8 @@ mod tracer;
 mod ways;
 
 use indexmap::IndexMap;
-use relayc_runtime::Segment;
 use relayc_runtime::lasting::Stopped;
+use relayc_runtime::{Circuit, Segment};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::Part;
@@ -45,6 +45,21 @@ pub struct Answer {
     /// The answer that needed this one.
     asked_by: Option<usize>,
     reach: Reach,
+}
+
+impl Answer {
+    /// For one tick, with nothing of what led up to it.
+    pub fn of_tick(circuit: &Circuit, segment: Segment, tick: u64, feed: Feed) -> Self {
+        let deciding = feed.all_ways().into_iter().flat_map(Way::deciding);
+        let positions = deciding.filter_map(|hop| {
+            let contact = hop.part.contact(circuit).filter(|it| it.coil != Segment::POWER)?;
+            let is_in = hop.conducts != contact.normally_closed;
+            Some((hop.part, Position { is_in, step: tick, is_late: false, mechanism: None }))
+        });
+        let (positions, reach) = (positions.collect(), Reach { stretch: 0, leaps: false });
+        let (armature, loops, asked_by) = Default::default();
+        Self { segment, step: tick, feed, positions, armature, loops, asked_by, reach }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

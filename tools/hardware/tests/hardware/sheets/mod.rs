@@ -273,7 +273,7 @@ fn a_lit_ladder_has_the_coils_of_timed_and_latching_relays() {
     );
     let mut engine = EngineKind::Reference.start(netlist.circuit(), &[]);
     let lighting = Lighting::step(netlist.circuit(), engine.as_mut());
-    let picture = svg(&Ladder::new(&netlist).unwrap().picture(&lighting));
+    let picture = svg(&Ladder::new(&netlist.clone().into()).unwrap().picture(&lighting));
     let count = |name| picture.matches(&format!(">{name}<")).count();
     // `slow` is over its coil and its contact, and is the wire of the set coil.
     assert_eq!(["kept (set)", "kept (reset)", "kept", "slow"].map(count), [1, 1, 1, 3]);
@@ -291,7 +291,7 @@ fn a_lit_ladder_has_each_placed_coil_once_within_its_rung() {
     );
     let mut engine = EngineKind::Reference.start(netlist.circuit(), &[]);
     let lighting = Lighting::step(netlist.circuit(), engine.as_mut());
-    let picture = svg(&Ladder::new(&netlist).unwrap().picture(&lighting));
+    let picture = svg(&Ladder::new(&netlist.clone().into()).unwrap().picture(&lighting));
     let count = |name| picture.matches(&format!(">{name}<")).count();
     assert_eq!(["slow", "kept (set)", "h", "up", "top", "ground"].map(count), [2, 1, 1, 0, 2, 0]);
 }

@@ -14,18 +14,20 @@ pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 #[derive(Clone, thiserror::Error)]
 #[error("{}", self.render(false))]
 pub struct Report {
-    /// Its `iter` gives each [`Diagnostic`](crate::Diagnostic): name, message, places and help.
+    /// Its `iter` gives each [`Diagnostic`](relayc_compiler::Diagnostic): name, message, places and help.
     pub diagnostics: Diagnostics,
     /// Its `location` turns a place into `file:line:column`.
     pub sources: Sources,
 }
 
 impl Report {
-    pub(crate) fn of(session: &Session) -> Self {
+    #[doc(hidden)]
+    pub fn of(session: &Session) -> Self {
         Self { diagnostics: session.diagnostics.clone(), sources: session.sources.clone() }
     }
 
-    pub(crate) fn of_fault(fault: Fault, sources: &Sources) -> Self {
+    #[doc(hidden)]
+    pub fn of_fault(fault: Fault, sources: &Sources) -> Self {
         let mut diagnostics = Diagnostics::default();
         diagnostics.report(fault);
         Self { diagnostics, sources: sources.clone() }

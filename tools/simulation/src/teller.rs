@@ -1,11 +1,11 @@
 //! An answer in words, or as JSON.
 
 use std::collections::HashMap;
-use std::fmt::Write;
 
 use itertools::Itertools;
 use relayc_compiler::board::is_board;
 use relayc_compiler::{Sources, plural};
+use relayc_hardware::machine::{Machine, Pole};
 use relayc_runtime::{Netlist, Place, Segment};
 use relayc_verify::why::{Account, Answer, End, Feed, Hop, Loop, Position, Rail, Way};
 use relayc_verify::{Names, Part};
@@ -15,20 +15,64 @@ use serde_json::{Value, json};
 const MOST_HOPS: usize = 40;
 
 pub struct Teller<'a> {
-    pub netlist: &'a Netlist,
-    pub sources: &'a Sources,
+    netlist: &'a Netlist,
+    sources: &'a Sources,
     pub names: Names<'a>,
     /// In a tick.
-    pub steps: u64,
+    steps: u64,
     /// With jitter, the part that each contact is on.
-    pub designators: HashMap<Part, String>,
+    designators: HashMap<Part, String>,
 }
 
-impl Teller<'_> {
+/// Of an answer in words.
+pub struct Line {
+    /// With the spaces that indent it.
+    pub text: String,
+    /// That of the part that it tells of, and the part's coil.
+    pub place: Option<Place>,
+    pub coil: Option<Segment>,
+}
+
+impl From<String> for Line {
+    fn from(text: String) -> Self {
+        Self { text, place: None, coil: None }
+    }
+}
+
+impl<'a> Teller<'a> {
+    /// One that knows the names in `answers`.
+    pub fn new(netlist: &'a Netlist, sources: &'a Sources, answers: &[Answer]) -> Self {
+        let ways = answers.iter().flat_map(|answer| answer.feed.all_ways());
+        let ends = answers.iter().flat_map(|answer| answer.feed.ends()).map(|it| it.segment);
+        let explained = answers.iter().map(|it| it.segment).chain(ends);
+        let names = Names::new(
+            netlist,
+            ways.flat_map(|it| it.segments(netlist.circuit())).chain(explained),
+        );
+        Self { netlist, sources, names, steps: 1, designators: HashMap::new() }
+    }
+
+    /// For answers that count so many `steps` a tick. Each contact is then told with its relay or switch.
+    pub fn as_built(&mut self, machine: &Machine, steps: u64) {
+        let contacts = machine.parts.iter().flat_map(|part| {
+            let contacts = part.poles().iter().flat_map(Pole::throws).filter_map(|it| it.0.contact);
+            contacts.map(|contact| (Part::Contact(contact as u32), part.designator()))
+        });
+        (self.designators, self.steps) = (contacts.collect(), steps);
+    }
+
     pub fn text(&self, answer: &Answer) -> String {
+        let line = |Line { text, place, .. }| match place.and_then(|it| self.sources.location(it)) {
+            Some(location) => format!("{text} ({location})\n"),
+            None => text + "\n",
+        };
+        self.lines(answer).into_iter().map(line).collect()
+    }
+
+    pub fn lines(&self, answer: &Answer) -> Vec<Line> {
         let Answer { segment, step, feed, loops, .. } = answer;
         if let Some(story) = answer.armature.and_then(|it| self.story(*segment, it)) {
-            return format!("{story}.\n");
+            return vec![format!("{story}.").into()];
         }
         let time = self.time(*step);
         let verdict = match feed {
@@ -42,32 +86,29 @@ impl Teller<'_> {
                 format!("is {} in {time}:", if feed.is_powered() { "on" } else { "off" })
             }
         };
-        let mut text = format!("`{}` {verdict}\n", self.names.name(*segment));
-        for line in self.feed_lines(feed, answer) {
-            let _ = writeln!(text, "  {line}");
-        }
-        for coil in self.changing_over(answer) {
-            let both = if feed.is_powered() { "closed" } else { "open" };
-            let _ = writeln!(
-                text,
-                "  `{}` is changing over, and both its sides are {both}.",
-                self.names.name(coil)
-            );
-        }
-        for &(coil, kind) in loops {
-            let _ = writeln!(text, "  `{}` {}.", self.names.name(coil), loop_words(kind));
-        }
-        text
+        let (name, both) =
+            (|it| self.names.name(it), if feed.is_powered() { "closed" } else { "open" });
+        let changing = self.changing_over(answer).map(|coil| {
+            format!("  `{}` is changing over, and both its sides are {both}.", name(coil))
+        });
+        let loops =
+            loops.iter().map(|&(coil, kind)| format!("  `{}` {}.", name(coil), loop_words(kind)));
+        let mut lines = vec![format!("`{}` {verdict}", name(*segment)).into()];
+        lines.extend(
+            indented(self.feed_lines(feed, answer)).chain(changing.chain(loops).map(Line::from)),
+        );
+        lines
     }
 
-    fn feed_lines(&self, feed: &Feed, answer: &Answer) -> Vec<String> {
-        let indented = |lines: Vec<String>| lines.into_iter().map(|line| format!("  {line}"));
+    fn feed_lines(&self, feed: &Feed, answer: &Answer) -> Vec<Line> {
         let ways = feed.ways().iter().chain(feed.blocked());
         let mut lines = Vec::from_iter(ways.flat_map(|way| self.way_lines(way, answer)));
         if let Feed::Unpowered { has_more, opposed, .. } = feed {
-            lines.extend(has_more.then(|| "and further ways like these".to_owned()));
+            lines.extend(has_more.then(|| "and further ways like these".to_owned().into()));
             for way in opposed {
-                lines.push(format!("`{}` is {}:", self.names.name(way.target()), held(way.rail)));
+                lines.push(
+                    format!("`{}` is {}:", self.names.name(way.target()), held(way.rail)).into(),
+                );
                 lines.extend(indented(self.way_lines(way, answer)));
             }
         }
@@ -78,14 +119,14 @@ impl Teller<'_> {
             if *segment == Segment::POWER || Some(*segment) == self.netlist.circuit().ground() {
                 let wrong =
                     if feed.is_powered() { String::new() } else { format!(", and so not {held}") };
-                lines.push(format!("one end is on `{}`{wrong}", self.names.name(*segment)));
+                lines.push(format!("one end is on `{}`{wrong}", self.names.name(*segment)).into());
                 continue;
             }
-            lines.push(match feed.ways() {
+            lines.push(Line::from(match feed.ways() {
                 _ if feed.is_powered() => format!("{end} is {held}:"),
                 [] => format!("{end} can never be {held}"),
                 _ => format!("{end} is not {held}. Nearest to that:"),
-            });
+            }));
             lines.extend(indented(self.feed_lines(feed, answer)));
         }
         lines
@@ -108,8 +149,9 @@ impl Teller<'_> {
     }
 
     /// On a way that does not conduct, only the gaps get a line.
-    fn way_lines(&self, way: &Way, answer: &Answer) -> Vec<String> {
-        let mut lines = Vec::from_iter((!way.hops.is_empty()).then(|| self.names.chain(way)));
+    fn way_lines(&self, way: &Way, answer: &Answer) -> Vec<Line> {
+        let mut lines =
+            Vec::from_iter((!way.hops.is_empty()).then(|| self.names.chain(way).into()));
         if way.rail == Rail::Supply && (way.source != Segment::POWER || way.hops.is_empty()) {
             let is_clock = self.netlist.circuit().clocks.iter().any(|it| it.output == way.source);
             let state = match (is_clock, way.source_is_on) {
@@ -119,17 +161,20 @@ impl Teller<'_> {
                 (false, true) => "is set",
                 (false, false) => "is not set",
             };
-            lines.push(format!("  `{}` {state}", self.names.name(way.source)));
+            lines.push(format!("  `{}` {state}", self.names.name(way.source)).into());
         }
         for (chip, place) in way.hops.iter().flat_map(|hop| self.drawn_chips(hop)).unique() {
-            lines.push(format!("  it goes through the chip `{chip}`{}", self.in_brackets(place)));
+            let text = format!("  it goes through the chip `{chip}`");
+            lines.push(Line { text, place: Some(place), coil: None });
         }
         let hops: Vec<_> = way.deciding().collect();
         for (index, hop) in hops.iter().enumerate() {
             if index < MOST_HOPS / 2 || index + MOST_HOPS / 2 >= hops.len() {
-                lines.push(self.hop_line(hop, answer));
+                let (place, coil) =
+                    (hop.part.place(self.netlist), hop.part.coil(self.netlist.circuit()));
+                lines.push(Line { text: self.hop_line(hop, answer), place: Some(place), coil });
             } else if index == MOST_HOPS / 2 {
-                lines.push(format!("  … {} more …", hops.len() - MOST_HOPS));
+                lines.push(format!("  … {} more …", hops.len() - MOST_HOPS).into());
             }
         }
         lines
@@ -146,13 +191,8 @@ impl Teller<'_> {
         chips.collect_vec().into_iter().rev().collect()
     }
 
-    fn in_brackets(&self, place: Place) -> String {
-        self.sources.location(place).map(|it| format!(" ({it})")).unwrap_or_default()
-    }
-
     fn hop_line(&self, hop: &Hop, answer: &Answer) -> String {
         let link = self.names.hop(hop);
-        let place = self.in_brackets(hop.part.place(self.netlist));
         let Some(contact) = hop.part.contact(self.netlist.circuit()) else {
             let what = match hop.part {
                 Part::Load(_) if hop.conducts => "a resistor",
@@ -160,13 +200,13 @@ impl Teller<'_> {
                 _ if hop.conducts => "a diode",
                 _ => "a diode that blocks: it points the other way",
             };
-            return format!("  {link} is {what}{place}");
+            return format!("  {link} is {what}");
         };
         let part =
             self.designators.get(&hop.part).map(|it| format!(" of {it}")).unwrap_or_default();
         let state = if hop.conducts { "closed" } else { "open" };
         let Some(&position) = answer.positions.get(&hop.part) else {
-            return format!("  {link}{part} is {state}: its coil is the supply{place}");
+            return format!("  {link}{part} is {state}: its coil is the supply");
         };
         let late = if position.is_late {
             ", and the contact has yet to follow a change since"
@@ -182,7 +222,7 @@ impl Teller<'_> {
                 format!(": `{}` {was} powered {when}", self.names.name(contact.coil))
             }
         };
-        format!("  {link}{part} is {state}{reason}{late}{place}")
+        format!("  {link}{part} is {state}{reason}{late}")
     }
 
     /// How a timed or latching relay came to its position.
@@ -295,6 +335,10 @@ impl Teller<'_> {
         }
         object
     }
+}
+
+fn indented(lines: Vec<Line>) -> impl Iterator<Item = Line> {
+    lines.into_iter().map(|line| Line { text: format!("  {}", line.text), ..line })
 }
 
 fn held(rail: Rail) -> &'static str {

@@ -5,21 +5,20 @@ use std::sync::Arc;
 use relayc_compiler::value::Integer;
 use relayc_runtime::{Engine, Netlist, Place, Segment, Signal};
 
-/// The wires that a path names, from [`Circuit::wires`](super::Circuit::wires). Setting and getting
-/// them looks nothing up.
+/// The wires that a path names.
 #[derive(Clone)]
 pub struct Wires {
-    pub(crate) name: String,
-    pub(crate) signal: Signal,
+    pub name: String,
+    pub signal: Signal,
     /// The lowest bit first.
-    pub(crate) segments: Vec<Segment>,
+    pub segments: Vec<Segment>,
     /// Where the user wrote the path.
-    pub(crate) place: Place,
-    pub(super) netlist: Arc<Netlist>,
+    pub place: Place,
+    pub netlist: Arc<Netlist>,
 }
 
 impl Wires {
-    pub(crate) fn new(netlist: &Arc<Netlist>, name: &str, signal: Signal, place: Place) -> Self {
+    pub fn new(netlist: &Arc<Netlist>, name: &str, signal: Signal, place: Place) -> Self {
         let segments = netlist.segments(&signal.wires);
         Self { name: name.to_owned(), signal, segments, place, netlist: netlist.clone() }
     }
@@ -30,7 +29,7 @@ impl Wires {
     }
 
     /// What they held in the last tick.
-    pub(crate) fn read(&self, engine: &mut dyn Engine) -> Integer {
+    pub fn read(&self, engine: &mut dyn Engine) -> Integer {
         Integer::from_words(self.segments.chunks(64).map(|segments| engine.word(segments)))
     }
 }

@@ -10,22 +10,17 @@ use relayc_runtime::{Engine, Place, Segment, Signal, SignalKind, indexed_name};
 use relayc_syntax::ast::{Expr, ExprKind};
 use relayc_verify::probe::{Probe, Scope, Watched};
 
-use super::{Circuit, Wires};
-use crate::failure::Outcome;
+use crate::{Design, Wires};
 
-impl Circuit<'_> {
+impl Design<'_> {
     /// Makes a source of `text`, under a `name` such as `--set`, and gives the places of its parts.
-    pub(crate) fn argument(
-        &mut self,
-        name: &str,
-        text: &str,
-    ) -> impl Fn(Range<usize>) -> Place + use<> {
+    pub fn argument(&mut self, name: &str, text: &str) -> impl Fn(Range<usize>) -> Place + use<> {
         let file = self.compiler.session.sources.add(name, text);
         move |range| Place { file, start: range.start as u32, end: range.end as u32 }
     }
 
     /// The expression at a place in an [argument](Self::argument), whose names are all known.
-    pub(crate) fn expr(&mut self, place: Place) -> Result<Expr, Reported> {
+    pub fn expr(&mut self, place: Place) -> Result<Expr, Reported> {
         let Self { compiler, netlist, constants, .. } = self;
         let text = &compiler.session.sources.get(place.file).ok_or(Reported)?.text;
         let diagnostics = &mut compiler.session.diagnostics;
@@ -38,18 +33,18 @@ impl Circuit<'_> {
     }
 
     /// An argument that is one expression.
-    pub(crate) fn read_expr(&mut self, name: &str, text: &str) -> Result<Expr, Reported> {
+    pub fn read_expr(&mut self, name: &str, text: &str) -> Result<Expr, Reported> {
         let place = self.argument(name, text);
         self.expr(place(0..text.len()))
     }
 
     /// An argument that is one path. Its wires are named as it is written.
-    pub(crate) fn read_wires(&mut self, name: &str, text: &str) -> Result<Wires, Reported> {
+    pub fn read_wires(&mut self, name: &str, text: &str) -> Result<Wires, Reported> {
         let expr = self.read_expr(name, text)?;
         Ok(Wires { name: text.to_owned(), ..self.select(&expr)? })
     }
 
-    pub(crate) fn select(&mut self, target: &Expr) -> Result<Wires, Reported> {
+    pub fn select(&mut self, target: &Expr) -> Result<Wires, Reported> {
         let path::Wires { bus, shape, cable } =
             Rc::unwrap_or_clone(self.probe(|probe| probe.wires(target))?);
         let signal = Signal { kind: SignalKind::Alias, shape, wires: bus, cable };
@@ -59,7 +54,7 @@ impl Circuit<'_> {
 
     /// Those that `--watch` names in `paths`, or else the top chip's outputs and lamps. A cable is
     /// shown by its fields.
-    pub(crate) fn watches(&mut self, paths: &[String]) -> Vec<Wires> {
+    pub fn watches(&mut self, paths: &[String]) -> Vec<Wires> {
         use SignalKind::{Inout, Lamp, Out};
         if paths.is_empty() {
             return self.signals(&[Out, Inout, Lamp]);
@@ -80,7 +75,7 @@ impl Circuit<'_> {
     }
 
     /// The top chip's signals of these kinds.
-    pub(crate) fn signals(&self, kinds: &[SignalKind]) -> Vec<Wires> {
+    pub fn signals(&self, kinds: &[SignalKind]) -> Vec<Wires> {
         let signals = self.netlist.top_chip().signals().filter(|it| kinds.contains(&it.2.kind));
         let named = signals.map(|(name, member, it)| (indexed_name(&name, &member.indices), it));
         named.flat_map(|(name, it)| self.fields(&name, it, Place::NOWHERE)).collect()
@@ -92,7 +87,7 @@ impl Circuit<'_> {
     }
 
     /// Works something out that needs no wire's value.
-    pub(crate) fn probe<T>(
+    pub fn probe<T>(
         &mut self,
         work: impl FnOnce(&mut Probe) -> value::Outcome<T>,
     ) -> Result<T, Reported> {
@@ -102,14 +97,14 @@ impl Circuit<'_> {
 
     /// Tells whether `condition` held in the last tick. It makes `engine` watch `segments`, and all
     /// that could change the answer.
-    pub(crate) fn observer<'a>(
+    pub fn observer<'a>(
         &'a self,
         condition: Option<&'a Expr>,
         engine: &mut dyn Engine,
         segments: Vec<Segment>,
-    ) -> impl FnMut(&mut dyn Engine) -> Outcome<bool> + use<'a> {
+    ) -> impl FnMut(&mut dyn Engine) -> value::Outcome<bool> + use<'a> {
         let (mut scope, mut watched) = (self.scope(), Watched::new(engine, segments));
-        move |engine| condition.map_or(Ok(false), |it| Ok(scope.holds(it, engine, &mut watched)?))
+        move |engine| condition.map_or(Ok(false), |it| scope.holds(it, engine, &mut watched))
     }
 
     fn scope(&self) -> Scope<'_> {
@@ -117,7 +112,7 @@ impl Circuit<'_> {
     }
 
     /// What a preset of `target` means. An imported `output reg q` is a port, fed by the relays `q_reg`.
-    pub(crate) fn register_behind(&self, mut target: Expr) -> Expr {
+    pub fn register_behind(&self, mut target: Expr) -> Expr {
         let top = self.netlist.top_chip();
         if let ExprKind::Name(name) = &mut target.kind
             && let register = format!("{name}_reg").into()
@@ -131,7 +126,7 @@ impl Circuit<'_> {
     }
 
     /// Warns if a 1 among `presets`, which were asked for at `place`, would be lost.
-    pub(crate) fn check_coils(&mut self, presets: &[(Segment, bool)], place: Place) {
+    pub fn check_coils(&mut self, presets: &[(Segment, bool)], place: Place) {
         let circuit = self.netlist.circuit().clone();
         let remembering = circuit.remembering();
         if presets.iter().any(|(segment, on)| *on && !remembering(*segment)) {
@@ -143,7 +138,7 @@ impl Circuit<'_> {
         }
     }
 
-    pub(crate) fn report(&mut self, diagnostic: Fault) -> Reported {
+    pub fn report(&mut self, diagnostic: Fault) -> Reported {
         self.compiler.session.diagnostics.report(diagnostic)
     }
 }
