@@ -1,7 +1,7 @@
 //! What each word of a file is, for an editor to colour.
 
 use itertools::Itertools;
-use relayc_runtime::Place;
+use relayc_runtime::{Place, SignalKind};
 use relayc_syntax::lexer::{Kind as Lexeme, Token};
 use relayc_syntax::vocabulary::{BUILT_IN, FUNCTIONS, SPEC_FUNCTIONS};
 
@@ -15,6 +15,26 @@ pub enum Highlight {
     Number,
     Text,
     Comment,
+}
+
+impl Highlight {
+    /// The nearest of the Language Server Protocol's.
+    pub fn token_type(self) -> &'static str {
+        match self {
+            Self::Name(Kind::Chip | Kind::Cable) => "class",
+            Self::Name(Kind::Field | Kind::Instance) => "property",
+            Self::Name(Kind::Constant) => "enumMember",
+            Self::Name(Kind::Parameter) => "typeParameter",
+            Self::Name(Kind::Signal(SignalKind::Clock)) => "event",
+            Self::Name(Kind::Signal(kind)) if kind.is_port() => "parameter",
+            Self::Name(Kind::Signal(_) | Kind::Variable) => "variable",
+            Self::Name(Kind::Test) | Self::Function => "function",
+            Self::Keyword => "keyword",
+            Self::Number => "number",
+            Self::Text => "string",
+            Self::Comment => "comment",
+        }
+    }
 }
 
 impl Analysis {

@@ -30,24 +30,24 @@ pub fn token_types(client: &Client) -> Vec<&'static str> {
     TOKEN_TYPES.into_iter().filter(is_known).collect()
 }
 
-/// The protocol's nearest word for each of ours: in colours, in completion and in the outline.
-fn kinds(highlight: Highlight) -> (&'static str, CompletionItemKind, SymbolKind) {
+/// The protocol's nearest word for each of ours: in completion and in the outline.
+fn kinds(highlight: Highlight) -> (CompletionItemKind, SymbolKind) {
     use {CompletionItemKind as Item, Highlight::Name, Kind::Signal, SymbolKind as Entry};
     match highlight {
-        Name(Kind::Chip) => ("class", Item::Class, Entry::Class),
-        Name(Kind::Cable) => ("class", Item::Struct, Entry::Struct),
-        Name(Kind::Field) => ("property", Item::Field, Entry::Field),
-        Name(Kind::Constant) => ("enumMember", Item::Constant, Entry::Constant),
-        Name(Kind::Parameter) => ("typeParameter", Item::TypeParameter, Entry::TypeParameter),
-        Name(Kind::Instance) => ("property", Item::Module, Entry::Object),
-        Name(Signal(SignalKind::Clock)) => ("event", Item::Event, Entry::Event),
-        Name(Signal(kind)) if kind.is_port() => ("parameter", Item::Field, Entry::Field),
-        Name(Signal(_) | Kind::Variable) => ("variable", Item::Variable, Entry::Variable),
-        Name(Kind::Test) | Highlight::Function => ("function", Item::Function, Entry::Function),
-        Highlight::Keyword => ("keyword", Item::Keyword, Entry::Key),
-        Highlight::Number => ("number", Item::Value, Entry::Number),
-        Highlight::Text => ("string", Item::Text, Entry::String),
-        Highlight::Comment => ("comment", Item::Text, Entry::String),
+        Name(Kind::Chip) => (Item::Class, Entry::Class),
+        Name(Kind::Cable) => (Item::Struct, Entry::Struct),
+        Name(Kind::Field) => (Item::Field, Entry::Field),
+        Name(Kind::Constant) => (Item::Constant, Entry::Constant),
+        Name(Kind::Parameter) => (Item::TypeParameter, Entry::TypeParameter),
+        Name(Kind::Instance) => (Item::Module, Entry::Object),
+        Name(Signal(SignalKind::Clock)) => (Item::Event, Entry::Event),
+        Name(Signal(kind)) if kind.is_port() => (Item::Field, Entry::Field),
+        Name(Signal(_) | Kind::Variable) => (Item::Variable, Entry::Variable),
+        Name(Kind::Test) | Highlight::Function => (Item::Function, Entry::Function),
+        Highlight::Keyword => (Item::Keyword, Entry::Key),
+        Highlight::Number => (Item::Value, Entry::Number),
+        Highlight::Text => (Item::Text, Entry::String),
+        Highlight::Comment => (Item::Text, Entry::String),
     }
 }
 
@@ -66,7 +66,7 @@ pub fn completions(workspace: &mut Workspace, request: Cursor) -> Answer<Vec<Val
         let import = completion.import.into_iter();
         let import =
             import.map(|it| TextEdit { range: lines.range(it.place), new_text: it.replacement });
-        let (kind, plain) = (json!(kinds(completion.kind).1), json!(CompletionItemKind::Variable));
+        let (kind, plain) = (json!(kinds(completion.kind).0), json!(CompletionItemKind::Variable));
         let formats = "/textDocument/completion/completionItem/documentationFormat";
         let mut documentation = client.markup(formats, &completion.description);
         if documentation["kind"] == "plaintext" {
@@ -92,7 +92,7 @@ pub fn outline(workspace: &mut Workspace, request: DocumentSymbolParams) -> Answ
         // Editors refuse a blank name, which a test may have.
         let name = if symbol.name.trim().is_empty() { "\"\"" } else { symbol.name.as_str() };
         let (kind, plain) =
-            (json!(kinds(Highlight::Name(symbol.kind)).2), json!(SymbolKind::Variable));
+            (json!(kinds(Highlight::Name(symbol.kind)).1), json!(SymbolKind::Variable));
         let kind = client.kind("/textDocument/documentSymbol/symbolKind/valueSet", kind, plain);
         let range = lines.range(symbol.extent);
         if !is_tree {
@@ -126,7 +126,9 @@ pub fn semantic_tokens(workspace: &mut Workspace, request: SemanticTokensParams)
     let (lines, mut data, mut last) = (view.lines(), Vec::new(), Position::default());
     let legend = token_types(&workspace.client);
     for (place, highlight) in view.analysis.highlights(View::FILE) {
-        let Some(kind) = legend.iter().position(|&it| it == kinds(highlight).0) else { continue };
+        let Some(kind) = legend.iter().position(|&it| it == highlight.token_type()) else {
+            continue;
+        };
         let mut offset = place.start as usize;
         for part in view.text()[place.range()].split(['\r', '\n']) {
             let start = lines.position(offset);
