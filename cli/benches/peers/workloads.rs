@@ -64,7 +64,12 @@ pub const GROUPS: [Group; 7] = [
         word: "clocks",
         title: "Several clocks",
         job: Job::Run,
-        workloads: &[("two_clocks", "row"), ("three_clocks", "sum"), ("handshake", "sum")],
+        workloads: &[
+            ("two_clocks", "row"),
+            ("three_clocks", "sum"),
+            ("handshake", "sum"),
+            ("fifo", "sum"),
+        ],
     },
     Group {
         word: "imports",
