@@ -330,7 +330,7 @@ fn windows_shrink_and_grow_with_the_calm() {
 }
 
 /// Long runs on one of `kinds` each, which are read now and then. Half of them watch two coils.
-fn undisturbed(count: u64, kinds: &[MethodKind], make: impl Fn(&mut Maker, u64)) -> Coverage {
+pub fn undisturbed(count: u64, kinds: &[MethodKind], make: impl Fn(&mut Maker, u64)) -> Coverage {
     let mut coverage = Coverage::default();
     for (seed, mut random) in cases(count) {
         let mut maker = Maker::new(&mut random);
@@ -362,7 +362,7 @@ fn check(count: u64, make: impl Fn(&mut Maker)) -> Coverage {
 }
 
 /// Only the `compiled` methods get cases to themselves, and they get more turns.
-fn check_among(compiled: &[MethodKind], count: u64, make: impl Fn(&mut Maker)) -> Coverage {
+pub fn check_among(compiled: &[MethodKind], count: u64, make: impl Fn(&mut Maker)) -> Coverage {
     let (mut coverage, all) = (Coverage::default(), [&MethodKind::ALL, compiled].concat());
     for (seed, mut random) in cases(count) {
         let mut maker = Maker::new(&mut random);

@@ -3,6 +3,7 @@
 mod agreement;
 mod circuits;
 mod coverage;
+mod fifos;
 mod lasting;
 mod logic;
 mod memories;

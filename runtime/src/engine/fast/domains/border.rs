@@ -1,5 +1,14 @@
 //! What a domain tells the others: a log of the changes in its *wires*, which each reads at its own pace.
 
+use crate::Segment;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Wire {
+    pub segment: Segment,
+    /// It has the level that the segment will have a tick later. The domain's own coils decide that.
+    pub is_early: bool,
+}
+
 /// From when so many ticks have run, the wire is at this level.
 #[derive(Clone, Copy)]
 struct Change {

@@ -1,10 +1,12 @@
 //! One clock's part of the circuit, which leaps where it has a plan, and else walks tick by tick.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::border::{Border, Tap};
+use super::border::{Border, Tap, Wire};
+use super::cut::with_wires;
 use crate::Segment;
 use crate::engine::Unfit;
 use crate::engine::fast::kind::StepperKind;
@@ -19,7 +21,9 @@ pub struct Domain {
     pub model: Arc<Model>,
     /// For each of the model's last sources: the domain that it comes from, and its wire there.
     pub crossings: Vec<(usize, usize)>,
-    /// The segments on its border: those that other domains read, and then those that are watched.
+    /// What other domains read.
+    pub exports: Vec<Wire>,
+    /// The walker's outputs for the wires on its border: the exports, and then those that are watched.
     pub wires: Vec<Segment>,
     /// Its next step needs the other borders up to this tick, and its own is complete up to there.
     pub due: u64,
@@ -48,25 +52,39 @@ pub struct Leaper {
     alarm: bool,
     /// Each with the tick of the leap in which it is read.
     taps: Vec<(u64, Tap)>,
-    /// In the order of their ticks: from which tick of a leap on a wire is which output. `None` if a
-    /// wire has no timeline.
-    timeline: Option<Vec<(u64, usize, usize)>>,
+    /// `None` if a wire has no timeline.
+    timeline: Option<Vec<Batch>>,
+}
+
+/// Wires that may change in this tick of a leap, if the output `flag` is on.
+#[derive(Clone)]
+struct Batch {
+    tick: u64,
+    flag: usize,
+    /// Each with the output that it is from then on.
+    wires: Vec<(usize, usize)>,
 }
 
 impl Domain {
-    pub fn new(model: Model, crossings: Vec<(usize, usize)>) -> Result<Self, Unfit> {
+    pub fn new(
+        model: Model,
+        crossings: Vec<(usize, usize)>,
+        exports: Vec<Wire>,
+    ) -> Result<Self, Unfit> {
         let (model, first) =
             (Arc::new(model), |model: &Model| model.sources.len() - crossings.len());
         let names = crossings.iter().zip(first(&model)..);
         let names = names.map(|(&(domain, wire), source)| (domain, (wire, source)));
         let taps = names.into_group_map().into_iter().map(|(domain, it)| Tap::new(domain, it));
+        let (walked, wires) = with_wires(&model, &exports);
         Ok(Self {
-            walker: Ticks::new(&model, StepperKind::Events.build(&model.machine)?),
+            walker: Ticks::new(&walked, StepperKind::Events.build(&walked.machine)?),
             walker_taps: taps.collect(),
             set: vec![false; model.sources.len()],
             model,
             crossings,
-            wires: Vec::new(),
+            exports,
+            wires,
             due: 0,
             tick: 0,
             walker_tick: 0,
@@ -91,6 +109,13 @@ impl Domain {
         let (lookahead, alarm, plan) =
             (plan.lookahead(), stepper.get(plan.alarm()), Arc::new(plan));
         self.leaper = Some(Leaper { plan, stepper, lookahead, alarm, taps, timeline: None });
+    }
+
+    /// All the wires on its border.
+    pub fn border(&self) -> Vec<Wire> {
+        let watched = self.wires[self.exports.len()..].iter();
+        let watched = watched.map(|&segment| Wire { segment, is_early: false });
+        self.exports.iter().copied().chain(watched).collect()
     }
 
     /// Whether it has to wait for that `domain`.
@@ -135,17 +160,20 @@ impl Domain {
 
     /// Starts its border afresh, after a landing.
     pub fn restart(&mut self, border: &mut Border) {
+        let wires = self.border();
+        // A preset leaves the early wires out of date.
+        if wires.iter().any(|wire| wire.is_early) {
+            let mut scout = self.walker.clone();
+            scout.run(1, Stop::Never);
+            for (wire, &output) in wires.iter().zip(&self.wires).filter(|it| it.0.is_early) {
+                self.walker.preset(output, scout.powered(wire.segment) == Some(true));
+            }
+        }
         self.walker.watch(&self.wires);
         border
             .restart(self.wires.iter().map(|&it| self.walker.powered(it) == Some(true)).collect());
         if let Some(Leaper { plan, timeline, .. }) = &mut self.leaper {
-            let all: Option<Vec<_>> = self.wires.iter().map(|it| plan.timelines.get(it)).collect();
-            *timeline = all.map(|all| {
-                let steps = all.into_iter().enumerate().flat_map(|(wire, timeline)| {
-                    timeline[1..].iter().map(move |&(tick, output)| (tick, wire, output))
-                });
-                steps.sorted().collect()
-            });
+            *timeline = batches(plan, &wires);
             self.is_stale |= timeline.is_none();
         }
     }
@@ -175,8 +203,10 @@ impl Domain {
         if std::mem::replace(&mut leaper.alarm, alarm) == alarm {
             return;
         }
-        for &(tick, wire, output) in timeline {
-            borders[own].note(self.tick - period + tick, wire, leaper.stepper.get(output));
+        for Batch { tick, wires, .. } in timeline.iter().filter(|it| leaper.stepper.get(it.flag)) {
+            for &(wire, output) in wires {
+                borders[own].note(self.tick - period + tick, wire, leaper.stepper.get(output));
+            }
         }
     }
 
@@ -218,4 +248,16 @@ impl Domain {
         self.walker_tick = stopped_after.map_or(end, |ticks| self.walker_tick + ticks);
         stopped_after.is_some()
     }
+}
+
+/// The changes that a leap may make in the `wires`, in the order of their ticks.
+fn batches(plan: &Plan, wires: &[Wire]) -> Option<Vec<Batch>> {
+    let mut batches = BTreeMap::<_, Vec<_>>::new();
+    for (wire, &Wire { segment, is_early }) in wires.iter().enumerate() {
+        for &(tick, output) in &plan.timelines.get(&segment)?[1..] {
+            let key = (tick - u64::from(is_early), plan.flags[&(segment, tick)]);
+            batches.entry(key).or_default().push((wire, output));
+        }
+    }
+    Some(batches.into_iter().map(|((tick, flag), wires)| Batch { tick, flag, wires }).collect())
 }

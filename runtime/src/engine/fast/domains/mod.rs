@@ -37,7 +37,7 @@ use super::model::{LazyModel, Model};
 use super::ticks::Ticks;
 use crate::Segment;
 use crate::engine::{Unfit, Usage};
-use border::{Border, Tap};
+use border::{Border, Tap, Wire};
 use domain::Domain;
 
 const MOST_DOMAINS: usize = 8;
@@ -49,8 +49,6 @@ pub struct Domains {
     model: Arc<Model>,
     domains: Vec<Domain>,
     borders: Vec<Border>,
-    /// How many of each domain's wires others read.
-    exported: Vec<usize>,
     /// The next tick, and that in which the logs were last cut down.
     tick: u64,
     trimmed: u64,
@@ -89,19 +87,20 @@ impl Domains {
 
     /// With no plans yet.
     fn on_foot(model: &Arc<Model>, groups: &[Vec<Segment>]) -> Result<Self, Unfit> {
-        let mut wires = vec![IndexSet::<Segment>::new(); groups.len()];
-        let domains = cut::cut(model, groups).into_iter().map(|piece| {
+        let mut wires = vec![IndexSet::<Wire>::new(); groups.len()];
+        let pieces = cut::cut(model, groups).into_iter().map(|piece| {
             let crossings = piece.crossings.iter();
-            let crossings = crossings.map(|&(from, coil)| (from, wires[from].insert_full(coil).0));
-            Domain::new(piece.model, crossings.collect())
+            let crossings = crossings.map(|&(from, wire)| (from, wires[from].insert_full(wire).0));
+            (piece.model, crossings.collect())
         });
-        let mut domains: Vec<_> = domains.try_collect()?;
-        domains.iter_mut().zip(&wires).for_each(|(domain, wires)| domain.wires.extend(wires));
+        let domains =
+            pieces.collect_vec().into_iter().zip(&wires).map(|((model, crossings), own)| {
+                Domain::new(model, crossings, own.iter().copied().collect())
+            });
         Ok(Self {
             model: model.clone(),
-            domains,
+            domains: domains.try_collect()?,
             borders: vec![Border::default(); groups.len()],
-            exported: wires.iter().map(IndexSet::len).collect(),
             tick: 0,
             trimmed: 0,
             has_landed: true,
@@ -201,7 +200,7 @@ impl Method for Domains {
         let homes = watched.iter().enumerate().into_group_map_by(|it| self.home(*it.1));
         self.taps.clear();
         for (index, domain) in self.domains.iter_mut().enumerate() {
-            domain.wires.truncate(self.exported[index]);
+            domain.wires.truncate(domain.exports.len());
             let Some(own) = homes.get(&Some(index)) else { continue };
             self.taps.push(Tap::new(index, (domain.wires.len()..).zip(own.iter().map(|it| it.0))));
             domain.wires.extend(own.iter().map(|it| it.1));

@@ -34,18 +34,20 @@ pub fn plan(
     let (sources, crossings) = (&domain.model.sources, domain.crossings.len());
     let mut set = run.steady_levels(&sources[..sources.len() - crossings]);
     set.resize(sources.len(), None);
+    let watched = domain.border().iter().map(|wire| wire.segment).collect_vec();
+    let early = domain.exports.iter().filter(|it| it.is_early).map(|it| it.segment).collect_vec();
     let situation = Situation {
         whole: &LazyModel::of(&domain.model),
         method: scout,
         tick: run.ticks,
         set,
         crossings,
-        watched: &domain.wires,
+        watched: &watched,
         deadline: trial.map(|it| it.deadline),
     };
-    let plan = with_memories(domains, index, run)
-        .and_then(|(model, memories)| choose_domain_plan(&model, memories, &situation))
-        .or_else(|| choose_domain_plan(&domain.model, Memories::default(), &situation))?;
+    let plan = with_memories(domains, index, &watched, run)
+        .and_then(|(model, memories)| choose_domain_plan(&model, memories, &situation, &early))
+        .or_else(|| choose_domain_plan(&domain.model, Memories::default(), &situation, &early))?;
     let period = |domain: usize| clock_period(&domains[domain].model.circuit);
     let has_busy_crossings = domain.crossings.iter().any(|it| period(it.0) / SELDOM < plan.period);
     let mut kinds = [Packed, Sweep, Window, Events];
@@ -59,11 +61,16 @@ pub fn plan(
 }
 
 /// The domain with ports in place of the memories that it alone has, and addresses.
-fn with_memories(domains: &[Domain], index: usize, run: &Run) -> Option<(Model, Memories)> {
+fn with_memories(
+    domains: &[Domain],
+    index: usize,
+    wires: &[Segment],
+    run: &Run,
+) -> Option<(Model, Memories)> {
     let (domain, circuit) = (&domains[index], &run.circuit);
     let set = |segments: &[Segment]| FixedBitSet::from_iter(segments.iter().map(|it| it.index()));
     let clocks = circuit.clocks.iter().map(|clock| clock.output.index());
-    let (inputs, wires) = (&run.inputs | &clocks.collect(), set(&domain.wires));
+    let (inputs, wires) = (&run.inputs | &clocks.collect(), set(wires));
     let others = domains.iter().enumerate().filter(|it| it.0 != index);
     let pinned = others.fold(&inputs | &wires, |all, (_, it)| &all | &set(&it.model.outputs));
     let (memories, rest) = Memories::infer(circuit, pinned)?;
@@ -71,7 +78,7 @@ fn with_memories(domains: &[Domain], index: usize, run: &Run) -> Option<(Model, 
     let is_own = |it: &Segment| it.0 >= circuit.segment_count || domain.model.output(*it).is_some();
     let addresses = memories.ports().flat_map(|port| port.address.clone());
     addresses.chain(memories.selectors()).all(|it| is_own(&it)).then_some(())?;
-    let crossings = domain.crossings.iter().map(|&(from, wire)| domains[from].wires[wire]);
+    let crossings = domain.crossings.iter().map(|&(from, wire)| domains[from].exports[wire]);
     let members = rest.outputs.iter().positions(is_own).collect_vec();
     let model = restrict(&rest, &members, domain.model.sources.clone(), &crossings.collect_vec())?;
     Some((model, memories))

@@ -40,6 +40,7 @@
 //!   later nothing depends on them, so it gets every tick of the last period right.
 
 mod accesses;
+mod alarm;
 mod plan;
 mod planner;
 mod resting;

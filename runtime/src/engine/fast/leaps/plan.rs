@@ -23,8 +23,8 @@ pub struct Plan {
     pub phase: u64,
     /// What it assumes was seen from this tick on, and may not be so earlier, as just after power-on.
     pub seen_from: u64,
-    /// Its outputs are the `live` segments, then the alarm, then those that the timelines and its
-    /// writes name. Its inputs say whether each source is set, and then give the `samples`.
+    /// Its outputs are the `live` segments, then the alarm, then any others that the timelines, the
+    /// flags and its writes name. Its inputs say whether each source is set, and then give the `samples`.
     pub machine: Machine,
     pub memories: Arc<Memories>,
     /// In rising order, each with whether it is set, if the leap counts on that.
@@ -40,8 +40,11 @@ pub struct Plan {
     /// Those that it takes for equal to a live one, each with the place of that.
     pub twins: Vec<(Segment, usize)>,
     /// For each segment that is watched, the ticks of a leap from which on it is another of the
-    /// machine's outputs. The first is 0, for its value before the leap.
+    /// machine's outputs. The first is 0, for its value before the leap, which the plan of a domain
+    /// does not show.
     pub timelines: FxHashMap<Segment, Vec<(u64, usize)>>,
+    /// In the plan of a domain, for each later entry of those: an output that is on if it is a change.
+    pub flags: FxHashMap<(Segment, u64), usize>,
 }
 
 /// What a plan is made for.

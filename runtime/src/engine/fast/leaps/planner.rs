@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::plan::{Plan, Situation};
 use super::rhythm::{Rhythm, edges, rhythms};
-use super::unrolling::unroll;
+use super::unrolling::{Shown, unroll};
 use crate::Segment;
 use crate::engine::fast::memories::Memories;
 use crate::engine::fast::model::Model;
@@ -32,6 +32,9 @@ const LONGEST_LENGTHENED: u64 = 256;
 /// How far ahead of an edge the leap of a domain may start.
 const LEADS: [u64; 7] = [0, 1, 3, 5, 9, 17, 40];
 
+/// Of the leads that will do, so many are compared.
+const TIMELY_PLANS: usize = 3;
+
 /// The ticks from a clock's edge until a register that is loaded by a strobe has changed.
 const REGISTER_DELAY: u64 = 3;
 
@@ -43,7 +46,8 @@ pub fn choose_plan(situation: &Situation) -> Result<Plan, Unfit> {
     if situation.is_late() { Err(Unfit::OutOfTime) } else { plan }
 }
 
-/// One in which no watched segment changes until the leap has read its last crossing.
+/// One in which no watched segment changes until the leap has read its last crossing, and those
+/// that are `early` not until a tick later.
 ///
 /// A flip-flop reads just before its edge, and changes just after. So a leap will do that starts
 /// far enough ahead of the edge for a crossing to get through the logic before the flip-flop.
@@ -51,6 +55,7 @@ pub fn choose_domain_plan(
     model: &Model,
     memories: Memories,
     situation: &Situation,
+    early: &[Segment],
 ) -> Option<Plan> {
     let (period, gates) = (clock_period(&model.circuit), model.machine.gates.len());
     if period > LONGEST_IN_A_DOMAIN || gates > MOST_GATES {
@@ -64,12 +69,17 @@ pub fn choose_domain_plan(
     for edge in edges(&model.circuit, period).into_iter().sorted_by_key(|it| !rises(it)) {
         let leads = LEADS.into_iter().filter(|&lead| lead < period);
         let phases = once(edge + REGISTER_DELAY).chain(leads.map(|lead| edge + period - lead));
-        let plans = phases
-            .map_while(|phase| unroll(situation, &memories, &mut symbolic, period, phase % period));
-        let plan = plans.take_while(|plan| plan.size() / 2 < to_beat).find(|plan| {
-            let mut changes = plan.timelines.values().filter_map(|timeline| timeline.get(1));
-            changes.all(|&(tick, _)| tick > plan.lookahead())
+        let plans = phases.map_while(|phase| {
+            unroll(situation, &memories, &mut symbolic, period, phase % period, Shown::Changes)
         });
+        let timely = plans.take_while(|plan| plan.size() / 2 < to_beat).filter(|plan| {
+            let due = plan.lookahead();
+            let holds = |segment, to| plan.timelines[segment].get(1).is_none_or(|it| it.0 > to);
+            plan.timelines.keys().all(|it| holds(it, due))
+                && early.iter().all(|it| holds(it, due + 1))
+        });
+        // A longer lead takes in the logic before the registers, whose coils then need not be kept.
+        let plan = timely.take(TIMELY_PLANS).min_by_key(Plan::size);
         if let Some(plan) = plan.filter(|plan| plan.size() < to_beat) {
             (to_beat, best) = (plan.size(), Some(plan));
             if to_beat <= tick_size {
@@ -105,8 +115,9 @@ fn best(model: &Model, memories: Memories, situation: &Situation) -> Result<Plan
     }
     let (mut symbolic, memories) = (Symbolic::new(model), Arc::new(memories));
     let mut rhythms = rhythms(&mut symbolic, &memories, situation);
-    let mut at =
-        |situation, period, phase| unroll(situation, &memories, &mut symbolic, period, phase);
+    let mut at = |situation, period, phase| {
+        unroll(situation, &memories, &mut symbolic, period, phase, Shown::Levels)
+    };
     let (tick_size, mut to_beat) = (gates + model.outputs.len(), LARGEST_SHARE);
     let mut best = Err(Unfit::NoClock);
     // An inferred memory pays by itself, even a tick at a time.

@@ -4,6 +4,7 @@
 //! a period of symbolic simulation, it is a formula over those variables. The variables that some
 //! formula still has are live, and they alone are the leap's state: a cone-of-influence reduction.
 
+use std::iter::once;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
@@ -11,6 +12,7 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::accesses::Accesses;
+use super::alarm::{Alarm, alarm};
 use super::plan::{Plan, Situation};
 use super::resting::{Resting, resting};
 use super::ternary::invariant;
@@ -24,6 +26,15 @@ use crate::logic::{Gate, Graph, Term};
 /// Each later read has to look at each of them.
 const MOST_WRITES: usize = 32;
 
+/// What a plan shows of the watched segments.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shown {
+    /// Their levels in every tick of a leap.
+    Levels,
+    /// What a log needs: the [flags](Plan::flags), and no levels from before the leap.
+    Changes,
+}
+
 /// `None` if it takes too long.
 pub fn unroll(
     situation: &Situation,
@@ -31,6 +42,7 @@ pub fn unroll(
     symbolic: &mut Symbolic,
     period: u64,
     phase: u64,
+    shows: Shown,
 ) -> Option<Plan> {
     let Resting { coils: resting, outputs } = resting(situation, symbolic);
     symbolic.frozen = outputs;
@@ -70,7 +82,13 @@ pub fn unroll(
     // Besides the state, the machine shows the alarm, the timelines and what it writes.
     let mut graph = symbolic.graph.take()?;
     let mut shown = IndexSet::<Term, FxBuildHasher>::default();
-    shown.insert(alarm(&mut graph, outputs, &timelines));
+    let Alarm { term, mut flags } = alarm(&mut graph, outputs, &timelines);
+    match shows {
+        Shown::Levels => flags.clear(),
+        Shown::Changes => timelines.values_mut().for_each(|timeline| timeline[0].1 = term),
+    }
+    shown.insert(term);
+    shown.extend(flags.values());
     shown.extend(timelines.values().flatten().map(|&(_, term)| term));
     shown.extend(accesses.writes.iter().flat_map(|(place, data)| place.address.iter().chain(data)));
     let reads = accesses.reads.into_keys().collect();
@@ -87,7 +105,11 @@ pub fn unroll(
     let live = keep_live(&mut machine, outputs, added.filter(|&it| !start[it].is_constant()));
     let samples = keep_samples(&mut machine, &samples);
 
-    let number = |term: &Term| live.len() + shown.get_index_of(term).expect("it was added");
+    let places = match shows {
+        Shown::Levels => (live.len()..machine.outputs.len()).collect(),
+        Shown::Changes => share_outputs(&mut machine, live.len()),
+    };
+    let number = |term: &Term| places[shown.get_index_of(term).expect("it was added")];
     let numbers = |terms: &[Term]| terms.iter().map(|term| number(term) as u32).collect();
     let writes = accesses.writes.iter().map(|(place, data)| Write {
         base: place.base,
@@ -98,6 +120,7 @@ pub fn unroll(
     let timelines = timelines.into_iter().map(|(output, timeline)| {
         (model.outputs[output], timeline.iter().map(|(tick, term)| (*tick, number(term))).collect())
     });
+    let flags = flags.iter().map(|(&(it, tick), flag)| ((model.outputs[it], tick), number(flag)));
     let assumed = model.outputs.iter().zip(&start).filter(|(_, term)| term.is_constant());
     let twins = twins
         .iter()
@@ -112,6 +135,7 @@ pub fn unroll(
         sources: model.sources.iter().copied().zip(situation.set.iter().copied()).collect(),
         assumed: assumed.map(|(&segment, &term)| (segment, term == Term::TRUE)).collect(),
         timelines: timelines.collect(),
+        flags: flags.collect(),
         live: live.iter().map(|&output| model.outputs[output]).collect(),
         twins: twins.collect(),
         machine,
@@ -128,19 +152,18 @@ fn twins(situation: &Situation, model: &Model, start: &[Term]) -> Vec<(usize, us
     pairs.filter(|(twin, first)| twin != first).collect()
 }
 
-/// The next value of the output with this `number`, which turns over if a timeline has a change.
-fn alarm(
-    graph: &mut Graph<Origin>,
-    number: usize,
-    timelines: &FxHashMap<usize, Vec<(u64, Term)>>,
-) -> Term {
-    let alarm = graph.add(Gate::Variable(Origin::Output(number as u32)));
-    let steps = timelines.values().flat_map(|timeline| timeline.iter().tuple_windows());
-    let any_change = steps.fold(Term::FALSE, |any, (&(_, before), &(_, after))| {
-        let change = graph.xor(before, after);
-        graph.or(any, change)
+/// Drops each output after the alarm that has the formula of a live one. Gives the number that the
+/// alarm and each of those has then.
+fn share_outputs(machine: &mut Machine, live: usize) -> Vec<usize> {
+    let shown = machine.outputs.split_off(live + 1);
+    let number: FxHashMap<_, _> = machine.outputs[..live].iter().copied().zip(0..).collect();
+    let numbers = shown.into_iter().map(|term| {
+        number.get(&term).copied().unwrap_or_else(|| {
+            machine.outputs.push(term);
+            machine.outputs.len() - 1
+        })
     });
-    graph.xor(alarm, any_change)
+    once(live).chain(numbers).collect()
 }
 
 /// Of the `samples`, which are the last inputs, keeps and gives those that are read.
