@@ -21,13 +21,19 @@ struct Side {
     noise: Vec<Segment>,
 }
 
+#[derive(Clone, Copy)]
+enum Cells {
+    Registers,
+    Latches,
+}
+
 impl Maker<'_> {
     /// Two clocks, with words that go one way, or both.
-    fn fifos(&mut self, periods: [u64; 2], goes_both_ways: bool) {
+    fn fifos(&mut self, periods: [u64; 2], cells: Cells, goes_both_ways: bool) {
         let [a, b] = periods.map(|period| self.side(period));
-        self.fifo(&a, &b);
+        self.fifo(&a, &b, cells);
         if goes_both_ways {
-            self.fifo(&b, &a);
+            self.fifo(&b, &a, cells);
         }
     }
 
@@ -43,22 +49,23 @@ impl Maker<'_> {
     }
 
     /// Noise picks the word at each end. A bit of it also crosses through two flip-flops.
-    fn fifo(&mut self, from: &Side, to: &Side) {
+    fn fifo(&mut self, from: &Side, to: &Side, cells: Cells) {
         let ([caught, seen], port) = ([self.wire(), self.wire()], self.signals(WIDTH));
         self.flip_flop(from.clock, (to.noise[0], true), caught);
         self.flip_flop(from.clock, (caught, true), seen);
         for word in 0..WORDS {
-            let [load, select] = [self.wire(), self.wire()];
+            let [load, select, strobe] = [(); 3].map(|()| self.wire());
             let address =
                 |side: &Side| [0, 1].map(|it| (side.noise[WIDTH + it], word >> it & 1 == 1));
             self.series(&[&address(from)[..], &[(seen, true)]].concat(), load);
             self.series(&address(to), select);
+            self.series(&[(load, true), (from.clock, false)], strobe);
             for (&data, &read) in from.noise.iter().zip(&port) {
-                let ([master, q], leaf) = ([self.wire(), self.signals(1)[0]], self.wire());
-                self.series(&[(from.clock, false), (load, true), (data, true)], master);
-                self.series(&[(from.clock, false), (load, false), (q, true)], master);
-                self.series(&[(from.clock, true), (master, true)], master);
-                self.latch((from.clock, true), (master, true), q);
+                let [q, leaf] = [self.signals(1)[0], self.wire()];
+                match cells {
+                    Cells::Registers => self.register(from.clock, load, data, q),
+                    Cells::Latches => self.latch((strobe, true), (data, true), q),
+                }
                 self.diode(q, leaf);
                 let chosen = self.wire();
                 self.contact(leaf, chosen, select, false);
@@ -73,12 +80,21 @@ impl Maker<'_> {
         }
     }
 
+    fn register(&mut self, clock: Segment, load: Segment, data: Segment, q: Segment) {
+        let master = self.wire();
+        self.series(&[(clock, false), (load, true), (data, true)], master);
+        self.series(&[(clock, false), (load, false), (q, true)], master);
+        self.series(&[(clock, true), (master, true)], master);
+        self.latch((clock, true), (master, true), q);
+    }
+
     /// Now and then one clock is so slow that its domain walks.
     fn any_fifos(&mut self) {
         let mut periods = [13, 17, 19, 23].sample_array(self.random).unwrap();
         periods[self.random.random_range(0..2)] *= [1, 1, 7, 200].choose(self.random).unwrap();
         let goes_both_ways = self.random.random();
-        self.fifos(periods, goes_both_ways);
+        let cells = *[Cells::Registers, Cells::Latches].choose(self.random).unwrap();
+        self.fifos(periods, cells, goes_both_ways);
     }
 }
 
@@ -94,13 +110,17 @@ fn fifos_that_nothing_disturbs() {
     undisturbed(8, &[Domains], |maker, _| maker.any_fifos()).ran(&[Domains]);
 }
 
-/// Ticks count as leapt as soon as one domain has a plan. Here both write words, so neither has one
-/// unless it can hand them over.
+/// Ticks count as leapt as soon as one domain has a plan. Here each domain writes words, or is too
+/// slow to have one.
 #[test]
 fn domains_that_write_words_leap() {
-    for (seed, mut random) in cases(4) {
+    for (seed, mut random) in cases(9) {
         let mut maker = Maker::new(&mut random);
-        maker.fifos([13, 101], true);
+        match seed % 3 {
+            0 => maker.fifos([13, 101], Cells::Registers, true),
+            1 => maker.fifos([13, 2_503], Cells::Registers, false),
+            _ => maker.fifos([13, 2_503], Cells::Latches, false),
+        }
         let circuit = maker.finish();
         let mut engines = [
             start_in_turns(&circuit, &[], &[(Domains, u64::MAX)]),

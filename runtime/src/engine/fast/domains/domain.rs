@@ -21,6 +21,8 @@ pub struct Domain {
     pub model: Arc<Model>,
     /// For each of the model's last sources: the domain that it comes from, and its wire there.
     pub crossings: Vec<(usize, usize)>,
+    /// The walker's model, which also has an output for each early wire.
+    pub walked: Arc<Model>,
     /// What other domains read.
     pub exports: Vec<Wire>,
     /// The walker's outputs for the wires on its border: the exports, and then those that are watched.
@@ -82,6 +84,7 @@ impl Domain {
             walker_taps: taps.collect(),
             set: vec![false; model.sources.len()],
             model,
+            walked,
             crossings,
             exports,
             wires,
@@ -173,7 +176,7 @@ impl Domain {
         border
             .restart(self.wires.iter().map(|&it| self.walker.powered(it) == Some(true)).collect());
         if let Some(Leaper { plan, timeline, .. }) = &mut self.leaper {
-            *timeline = batches(plan, &wires);
+            *timeline = batches(plan, &wires, &self.wires);
             self.is_stale |= timeline.is_none();
         }
     }
@@ -250,12 +253,15 @@ impl Domain {
     }
 }
 
-/// The changes that a leap may make in the `wires`, in the order of their ticks.
-fn batches(plan: &Plan, wires: &[Wire]) -> Option<Vec<Batch>> {
+/// The changes that a leap may make in the `wires`, in the order of their ticks. The plan has the
+/// walker's `outputs` for them, or else their segments.
+fn batches(plan: &Plan, wires: &[Wire], outputs: &[Segment]) -> Option<Vec<Batch>> {
     let mut batches = BTreeMap::<_, Vec<_>>::new();
-    for (wire, &Wire { segment, is_early }) in wires.iter().enumerate() {
+    for (wire, (&Wire { segment, is_early }, &output)) in wires.iter().zip(outputs).enumerate() {
+        let is_shown = plan.timelines.contains_key(&output);
+        let (segment, lead) = if is_shown { (output, 0) } else { (segment, u64::from(is_early)) };
         for &(tick, output) in &plan.timelines.get(&segment)?[1..] {
-            let key = (tick - u64::from(is_early), plan.flags[&(segment, tick)]);
+            let key = (tick - lead, plan.flags[&(segment, tick)]);
             batches.entry(key).or_default().push((wire, output));
         }
     }

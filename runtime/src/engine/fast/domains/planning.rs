@@ -47,7 +47,15 @@ pub fn plan(
     };
     let plan = with_memories(domains, index, &watched, run)
         .and_then(|(model, memories)| choose_domain_plan(&model, memories, &situation, &early))
-        .or_else(|| choose_domain_plan(&domain.model, Memories::default(), &situation, &early))?;
+        .or_else(|| choose_domain_plan(&domain.model, Memories::default(), &situation, &early))
+        .or_else(|| {
+            // A latch that is open as a leap starts may change in its first tick. The leap before has
+            // to log that, which it can with the walker's outputs, though it is larger.
+            early.first()?;
+            let whole = &LazyModel::of(&domain.walked);
+            let situation = Situation { whole, watched: &domain.wires, ..situation };
+            choose_domain_plan(&domain.walked, Memories::default(), &situation, &[])
+        })?;
     let period = |domain: usize| clock_period(&domains[domain].model.circuit);
     let has_busy_crossings = domain.crossings.iter().any(|it| period(it.0) / SELDOM < plan.period);
     let mut kinds = [Packed, Sweep, Window, Events];
