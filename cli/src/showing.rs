@@ -53,7 +53,9 @@ impl ShowOptions {
     /// Whether they say anything of the run.
     pub fn has_run_options(&self) -> bool {
         let RunOptions { ticks, until, set, preset, load, .. } = &self.run;
-        [set, preset, load, &self.watch].iter().any(|it| !it.is_empty())
+        [set, preset, load, &self.watch, &self.circuit.limits.constants]
+            .iter()
+            .any(|it| !it.is_empty())
             || [until, &self.keys, &self.circuit.top].iter().any(|it| it.is_some())
             || ticks.is_some()
             || self.speed.is_some()

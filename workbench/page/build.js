@@ -7,7 +7,7 @@ import { build } from "esbuild";
 
 const [wasm, out] = process.argv.slice(2);
 const EXAMPLES = "../../examples";
-/** No request goes to another host, and no text becomes a script. The editor makes its own styles. */
+/** No request goes to another host, and no text becomes a script. The editor makes styles. */
 const POLICY =
   "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self' 'unsafe-inline'; " +
   "img-src 'self' data:; base-uri 'none'; form-action 'none'";

@@ -14,7 +14,7 @@ const TEXT = /\.(relay|board|asm|hex|hack|ihe?x|logisim|aag|blif|s?v|vh|dig|json
 const tabs = make("nav", { ariaLabel: "Files" });
 export const pane = make("section", { id: "editor" }, tabs);
 const view = new EditorView({ parent: pane });
-/** Those of the files that are not shown, with what can be undone. @type {Map<string, EditorState>} */
+/** Of the files that are not shown, with what can be undone. @type {Map<string, EditorState>} */
 const states = new Map();
 /** @type {string[]} */
 let paths = [];
@@ -33,6 +33,7 @@ async function stateOf(path) {
       lineNumbers(),
       highlightActiveLine(),
       history(),
+      /\.board$/i.test(path) ? [] : EditorView.lineWrapping,
       indentUnit.of("    "),
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, indentWithTab]),
       EditorView.theme({}, { dark: true }),

@@ -62,7 +62,8 @@ async function importAll(chosen) {
     try {
       files.push(...(await contentsOf(file)));
     } catch (error) {
-      status.textContent = `${file.name} cannot be read: ${error instanceof Error && error.message}.`;
+      const cause = error instanceof Error ? error.message : error;
+      status.textContent = `${file.name} cannot be read: ${cause}.`;
       return;
     }
   }
@@ -149,8 +150,8 @@ const opener = make(
 );
 opener.onclick = () => {
   status.textContent = isLevels
-    ? "Your progress is kept in this browser. Exported and unzipped, it is a folder for relayc play --progress."
-    : "They are kept in this browser, until its data is cleared. A board is here once you have saved it.";
+    ? "Your progress is kept in this browser. Unzipped, its export suits relayc play --progress."
+    : "They are kept in this browser until its data is cleared. A board is here once it is saved.";
   list();
   show("files");
 };

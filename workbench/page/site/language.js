@@ -25,7 +25,10 @@ let worker = null;
 /** @type {((answer: any) => void)[]} */
 const waiting = [];
 
-/** The answer is null if the worker fails. @template T @param {object} command @returns {Promise<T | null>} */
+/**
+ * The answer is null if the worker fails.
+ * @template T @param {object} command @returns {Promise<T | null>}
+ */
 function obey(command) {
   worker ??= startWorker((message) => {
     if (message.type === "answer") return waiting.shift()?.(message.answer);
@@ -37,7 +40,7 @@ function obey(command) {
   return new Promise((resolve) => waiting.push(resolve));
 }
 
-/** As the compiler reads it, whatever its encoding. @param {string} file @returns {Promise<string | null>} */
+/** As the compiler reads it. @param {string} file @returns {Promise<string | null>} */
 export const textOf = (file) => obey({ type: "read", file });
 
 /** @type {import("@codemirror/state").StateEffectType<DecorationSet>} */

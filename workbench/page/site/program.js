@@ -22,7 +22,10 @@ export async function load(code, hear) {
     milliseconds: () => performance.now(),
     /** @param {number} start @param {number} length */
     hear: (start, length) => hear(JSON.parse(decoder.decode(bytes(start, length)))),
-    /** Without this code the engine is slower, and as exact. @param {number} start @param {number} length */
+    /**
+     * Without this code the engine is slower, and as exact.
+     * @param {number} start @param {number} length
+     */
     link(start, length) {
       const { memory, __indirect_function_table: table } = exports;
       try {

@@ -6,7 +6,8 @@ import { box, make } from "../public/dom.js";
 
 export const page = document.documentElement.dataset.page;
 /** Two sites in the folders of one host keep their files apart. */
-export const name = `relayc ${new URL(".", location.href).pathname} ${page === "learn" ? "levels" : "work"}`;
+const site = new URL(".", location.href).pathname;
+const name = `relayc 1 ${site} ${page === "learn" ? "levels" : "work"}`;
 const [database, otherTabs] = [createStore(name, "files"), new BroadcastChannel(name)];
 export const encoded = (/** @type {string} */ text) => new TextEncoder().encode(text);
 

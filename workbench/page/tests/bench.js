@@ -13,7 +13,7 @@ import { launch, touchscreen } from "./browsers.js";
 /** @typedef {[number, number]} Cell */
 
 const built = fileURLToPath(new URL("../../../target/debug/relayc", import.meta.url));
-const RELAYC = process.env.RELAYC ?? built;
+export const RELAYC = process.env.RELAYC ?? built;
 
 /** A browser is slow to start, so the tests of a file share one. Each page has its own storage. */
 let browser;
@@ -28,16 +28,25 @@ export class Bench {
   /** @type {string[]} */
   errors = [];
 
-  /** @param {string[]} words @param {import("playwright-core").BrowserContextOptions} device */
-  async start(words, device = { viewport: { width: 1280, height: 760 } }) {
+  /** @param {string[]} words @param {import("playwright-core").BrowserContextOptions} [device] */
+  async start(words, device) {
     this.server = spawn(RELAYC, [...words, "--port", "0", "--no-open"], { cwd: this.folder });
     [this.address] = await once(createInterface(this.server.stdout), "line");
+    await this.openPage(device);
+    await this.visit(this.address);
+  }
+
+  async openPage(device = { viewport: { width: 1280, height: 760 } }) {
     this.browser ??= await (browser ??= launch());
     this.page = await this.browser.newPage(device);
     this.finger = await touchscreen(this.page);
     this.page.setDefaultTimeout(20_000);
     this.page.on("pageerror", (error) => this.errors.push(error.message));
-    await this.page.goto(this.address);
+  }
+
+  /** @param {string} address */
+  async visit(address) {
+    await this.page.goto(address);
     await this.page.locator("#title").filter({ hasText: /\w/ }).waitFor();
     await this.rest();
   }
@@ -68,7 +77,7 @@ export class Bench {
   /** The middle of a cell on the screen. @param {Cell} cell @returns {Promise<Cell>} */
   pixel(cell) {
     return this.page.evaluate(async ([x, y]) => {
-      const { camera } = (await import("/main.js")).stage;
+      const { camera } = (await import(new URL("main.js", location))).stage;
       const { left, top } = document.getElementById("overlay").getBoundingClientRect();
       const { scale } = camera;
       return [left + (x + 0.5 - camera.x) * scale, top + (y + 0.5 - camera.y) * scale];
@@ -82,7 +91,9 @@ export class Bench {
 
   /** @param {Cell} cell */
   kind(cell) {
-    return this.page.evaluate(async (at) => (await import("/main.js")).stage.cellAt(at)?.[2], cell);
+    return this.page.evaluate(async (at) => {
+      return (await import(new URL("main.js", location))).stage.cellAt(at)?.[2];
+    }, cell);
   }
 
   /** @param {...Cell} corners */

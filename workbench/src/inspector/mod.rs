@@ -32,8 +32,8 @@ use suite::Suite;
 /// With time to spare, this gives 30 a second.
 const FRAME: Duration = Duration::from_millis(29);
 const BETWEEN_LOOKS: Duration = Duration::from_millis(200);
-/// While it runs, the details are renewed after so many times what they took.
-const RUNNING_TO_DETAILS: u32 = 25;
+/// While it runs, the details wait so many times what they took: with time to spare, and without.
+const RUNNING_TO_DETAILS: [u32; 2] = [3, 25];
 /// The most bits of a value in a list or a wave.
 const WIDEST_VALUE: usize = 256;
 
@@ -169,7 +169,8 @@ impl Inspector {
             Tab::Tests => {}
         }
         let now = self.host.now();
-        self.details_free = now + RUNNING_TO_DETAILS * (now - started);
+        self.details_free =
+            now + RUNNING_TO_DETAILS[usize::from(self.is_flat_out)] * (now - started);
     }
 
     fn clock(&self) -> Clock {

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use relayc_compiler::Files;
 use relayc_exchange::Synthesizer;
-use relayc_workbench::{Commit, Event, Host, Served, WallClock, Workbench};
+use relayc_workbench::{Commit, Event, Host, Served, WallClock};
 use serde_json::Value;
 
 #[derive(Default)]
@@ -97,7 +97,7 @@ impl Host for Memory {
 pub struct Page(u64, pub Receiver<String>);
 
 impl Page {
-    pub fn open(id: u64, workbench: &mut Workbench) -> Self {
+    pub fn open(id: u64, workbench: &mut impl Served) -> Self {
         let (outbox, updates) = sync_channel(1);
         workbench.frame([Event::Joined(id, outbox)]);
         Self(id, updates)
@@ -107,7 +107,7 @@ impl Page {
         serde_json::from_str(&self.1.try_recv().unwrap()).unwrap()
     }
 
-    pub fn ask(&self, workbench: &mut Workbench, request: Value) -> Value {
+    pub fn ask(&self, workbench: &mut impl Served, request: Value) -> Value {
         workbench.frame([Event::Asked(self.0, request.to_string())]);
         self.update()
     }

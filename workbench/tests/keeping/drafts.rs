@@ -1,3 +1,4 @@
+use relayc_workbench::Served;
 use serde_json::json;
 
 use crate::{Memory, User, files};
