@@ -217,7 +217,8 @@ fn long_waits_are_skipped_exactly() {
 
 #[test]
 fn counters_that_only_inputs_move() {
-    let coverage = check(100, |maker| {
+    let planned = [Leaps(Events), Leaps(Sweep)];
+    let coverage = check_among(&planned, 120, |maker| {
         let mut stage = maker.signals(1)[0];
         for bit in maker.signals(4) {
             maker.flip_flop(stage, (bit, false), bit);
@@ -225,7 +226,7 @@ fn counters_that_only_inputs_move() {
         }
         maker.machine(3, 6);
     });
-    coverage.ran(&[Leaps(Events), Leaps(Sweep)]);
+    coverage.ran(&planned);
 }
 
 #[test]
