@@ -257,10 +257,11 @@ fn a_save_starts_again_with_the_same_switches_and_an_error_keeps_the_circuit() {
     shown.ask(json!({"type": "add_wave", "path": "inner.k"}));
     shown.ask(json!({"type": "enter", "instance": ["inner"]}));
     shown.step();
+    let front = shown.latest["front"].clone();
     shown.memory.write("a.relay", &NESTED.replace("slow = k", "slow = kk"));
     let problem = &shown.wait(1)["file"]["problems"][0];
     assert_eq!((&problem["error"], &problem["at"]["line"]), (&json!(true), &json!(5)));
-    assert_eq!((shown.tick(), &shown.latest["front"]["edition"]), (1, &json!(1)));
+    assert_eq!((shown.tick(), &shown.latest["front"]), (1, &front));
     shown.memory.write("a.relay", &NESTED.replace("[4]", "[5]").replace("<4>", "<5>"));
     let latest = shown.wait(1);
     assert_eq!(column(&latest["front"]["displays"], "width"), json!([1, 5]));
@@ -299,7 +300,7 @@ fn a_failed_test_is_replayed_up_to_its_tick() {
     let tests = "test \"t\" for Main { tick 3; }
     test \"t\" for Inner {
         for n in 0..30 { set a = n % 2; tick 1; }
-        preset k = 0; set a = 0; tick 9; print 7;
+        set a = 0; tick 3; preset k = 0; tick 6; print 7;
         expect y == 1;
     }";
     let mut shown = Shown::new(&format!("{NESTED}\n{tests}"));

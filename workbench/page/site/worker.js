@@ -11,10 +11,12 @@ import { load } from "./program.js";
 
 /** The page takes a worker that says nothing for long to be stuck. */
 const HEARTBEAT_MS = 250;
+/** The page's word that it has painted one comes too late for the very next frame. */
+const MOST_UNPAINTED = 2;
 
 /** @type {string[]} */
 const requests = [];
-let [isReady, isStopped, isDue, timer, lastBeat] = [true, false, false, 0, 0];
+let [unpainted, isStopped, isDue, timer, lastBeat] = [0, false, false, 0, 0];
 /** A timer waits at least 4 ms, and a message does not. */
 const { port1: alarm, port2: bell } = new MessageChannel();
 
@@ -25,7 +27,7 @@ function hear(message) {
   if (message.pause) timer = setTimeout(frameSoon, message.pause);
   else frameSoon();
   if (message.update === null && performance.now() < lastBeat + HEARTBEAT_MS) return;
-  isReady &&= message.update === null;
+  if (message.update !== null) unpainted += 1;
   lastBeat = performance.now();
   postMessage(message);
 }
@@ -54,14 +56,15 @@ function attempt(work) {
 bell.onmessage = () => {
   attempt((relayc) => {
     isDue = false;
-    relayc.obey({ type: "frame", requests: requests.splice(0), is_ready: isReady });
+    const is_ready = unpainted < MOST_UNPAINTED;
+    relayc.obey({ type: "frame", requests: requests.splice(0), is_ready });
   });
 };
 
 onmessage = (/** @type {MessageEvent<Order>} */ { data }) => {
   attempt((relayc) => {
     if (data.type === "put") relayc.put(data.path, data.contents);
-    else if (data.type === "ready") isReady = true;
+    else if (data.type === "ready") unpainted -= 1;
     else if (data.type === "request") requests.push(data.text);
     else relayc.obey(data.command);
     if (data.type === "serve" || data.type === "request") frameSoon();

@@ -47,7 +47,7 @@ export class Bench {
   /** @param {string} address */
   async visit(address) {
     await this.page.goto(address);
-    await this.page.locator("#title").filter({ hasText: /\w/ }).waitFor();
+    await this.page.locator("#title").filter({ hasText: /\w/ }).waitFor({ state: "attached" });
     await this.rest();
   }
 

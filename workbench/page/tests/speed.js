@@ -10,10 +10,11 @@ import { Site } from "./site/site.js";
 import { ROOT } from "./site/wasm.js";
 
 const [SECONDS, TURNS] = [10, 3];
-const COMPUTER = `use "examples/computer/computer.relay"::{Main as Computer};
+/** It takes the place of the first example, in the folder of all. */
+const COMPUTER = `use "computer/computer.relay"::{Main as Computer};
 chip Main(out shown[8]) {
     let computer = Computer(switches: 0);
-    preset computer.memory.cells = load("examples/computer/programs/odometer.asm");
+    preset computer.memory.cells = load("computer/programs/odometer.asm");
     computer.display.q -> shown;
 }`;
 
@@ -72,7 +73,7 @@ for (const count of [100_000, 1_000_000]) {
       chip Main(in a, out y) {
         wire w[${count + 1}];
         a -> w[0];
-        for i in 0..${count} { let stage = Stage(w[i], w[i + 1]); }
+        for i in 0..${count} { let stage = Stage(a: w[i], y: w[i + 1]); }
         w[${count}] -> y;
       }`;
     writeFileSync(join(bench.folder, "a.relay"), source);

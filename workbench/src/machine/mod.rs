@@ -25,6 +25,8 @@ const WAVE_TICKS: usize = 160;
 const MOST_WAVES: usize = 8;
 /// The ticks between two looks at the clock take about so long.
 const SLICE_TIME: Duration = Duration::from_millis(2);
+/// A run that nothing is set to end is taken to last so long, which pays for quicker methods at once.
+const LIKELY_RUN: Duration = Duration::from_secs(16);
 
 pub struct Machine<'f> {
     pub design: Design<'f>,
@@ -130,6 +132,12 @@ impl<'f> Machine<'f> {
     /// Runs the ticks that are due, but not for much longer than `time`. Gives the reason, if it
     /// has paused. It pauses at a hazard too, which a view shows by itself.
     pub fn advance(&mut self, time: Duration) -> Option<String> {
+        let Stimulus { ticks, until, .. } = &self.stimulus;
+        if self.metronome.is_running && ticks.is_none() && until.is_none() {
+            let reached = self.slice as f64 / SLICE_TIME.as_secs_f64();
+            let speed = self.metronome.ticks_a_second.min(reached);
+            self.live.engine.foresee((speed * LIKELY_RUN.as_secs_f64()) as u64);
+        }
         let reason = self.run(self.clock.now() + time);
         self.metronome.is_running &= reason.is_none() && self.live.hazard.is_none();
         let ((then, tick), now) = (self.counted_from, self.clock.now());
