@@ -2,11 +2,13 @@
 
 mod common;
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use common::{Memory, Page};
 use itertools::Itertools;
+use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use relayc_compiler::{Compiler, MemoryFiles};
@@ -43,8 +45,11 @@ impl Shown {
     }
 
     fn with(memory: &'static Memory, setup: Setup) -> Self {
-        let mut inspector =
-            Inspector::new(memory, Setup { file: "a.relay".into(), speed: 8, ..setup });
+        Self::of(memory, Setup { file: "a.relay".into(), ..setup })
+    }
+
+    fn of(memory: &'static Memory, setup: Setup) -> Self {
+        let mut inspector = Inspector::new(memory, Setup { speed: 8, ..setup });
         let page = Page::open(0, &mut inspector);
         let mut shown = Self { latest: page.update(), memory, inspector, page };
         shown.ask(json!({"type": "run", "running": false}));
@@ -310,7 +315,7 @@ fn a_failed_test_is_replayed_up_to_its_tick() {
         (column(&tests, "state"), column(&tests, "ticks")),
         (json!(["passed", "failed"]), json!([3, 39]))
     );
-    assert!(tests[1]["text"].as_str().unwrap().starts_with("7\nerror"), "{tests}");
+    assert!(tests[1]["text"].as_str().unwrap().starts_with("7\n[expectation]"), "{tests}");
     shown.ask(json!({"type": "replay", "test": 1}));
     let latest = shown.wait(3).clone();
     assert_eq!(
@@ -344,4 +349,73 @@ fn requests_out_of_range_do_no_harm() {
     ] {
         assert_eq!(shown.ask(request)["switches"], json!(["0"]));
     }
+}
+
+/// One of the things that the page offers now, chosen at random.
+fn any_request(latest: &Value, random: &mut Random) -> Value {
+    let [port, bit, wire] = [4, 3, 9].map(|most| random.random_range(0..most));
+    let (kind, on) = (random.random_range(0..20), random.random_bool(0.5));
+    let mut any = |list: &Value| {
+        list.as_array().and_then(|it| it.choose(random)).cloned().unwrap_or_default()
+    };
+    let (instance, file) = (&latest["instance"], &latest["file"]);
+    let mut inward = instance["path"].as_array().cloned().unwrap_or_default();
+    let name = any(&instance["wires"])["name"].clone();
+    let path = inward.iter().chain([&name]).filter_map(Value::as_str).join(".");
+    let children = instance["spots"].as_array().into_iter().flatten().map(|it| it["child"].clone());
+    let child = any(&children.filter(Value::is_string).collect());
+    inward = if child.is_null() { Vec::new() } else { [inward, vec![child]].concat() };
+    match kind {
+        0..4 => json!({"type": "press", "port": port, "bit": bit, "is_down": on || port < 2}),
+        4 | 5 => json!({"type": "enter", "instance": inward}),
+        6 | 7 => json!({"type": "pick", "segment": any(&instance["spots"])["segment"]}),
+        8 => json!({"type": "pick_wire", "wire": wire, "bit": bit}),
+        9 => json!({"type": "pick_lamp", "display": port, "bit": bit}),
+        10 => json!({"type": "add_wave", "path": path}),
+        11 => json!({"type": "look", "tab": if on { "inside" } else { "memories" }}),
+        12 => json!({"type": "top", "chip": any(&file["chips"])}),
+        13 => json!({"type": "load", "memory": 0, "file": "x.hex", "bytes": b"1 0 1"}),
+        14 => json!({"type": "source", "at": latest["why"]["at"]}),
+        15 => json!({"type": if on { "back" } else { "rewind" }}),
+        _ => json!({"type": "run", "running": true}),
+    }
+}
+
+/// `CASES_TIMES` makes it go on for longer.
+#[test]
+fn whatever_is_done_to_an_example_a_step_back_undoes_a_step() {
+    let times: u64 = std::env::var("CASES_TIMES").map_or(1, |it| it.parse().unwrap());
+    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples");
+    let mut compared = 0;
+    for folder in ["", "boards", "crossing", "faults", "kicad", "tutorial"] {
+        let paths = examples.join(folder).read_dir().unwrap().map(|it| it.unwrap().path()).sorted();
+        let files = Vec::from_iter(paths.filter_map(|path| {
+            Some((path.file_name()?.to_str()?.to_owned(), std::fs::read_to_string(path).ok()?))
+        }));
+        for ((file, text), seed) in files.iter().cartesian_product(0..times) {
+            let (memory, mut random) = (Memory::with(file, text), Random::seed_from_u64(seed));
+            files.iter().for_each(|(name, text)| memory.write(name, text));
+            let mut shown = Shown::of(memory, Setup { file: file.into(), ..Setup::default() });
+            for _ in 0..5 {
+                if random.random_bool(0.2) {
+                    let lines = text.lines().filter(|_| random.random_bool(0.97)).join("\n");
+                    memory.write(file, &lines);
+                }
+                for _ in 0..6 {
+                    shown.ask(any_request(&shown.latest, &mut random));
+                    shown.wait(1);
+                }
+                shown.ask(json!({"type": "look", "tab": "inside"}));
+                shown.step();
+                let before = shown.latest.clone();
+                shown.step();
+                let after = shown.ask(json!({"type": "back"}));
+                for part in ["displays", "lit", "why"] {
+                    assert_eq!(before[part], after[part], "{part} of {file}, seed {seed}");
+                }
+                compared += usize::from(after["lit"]["svg"].is_string());
+            }
+        }
+    }
+    assert!(compared > 100, "{compared}");
 }

@@ -88,10 +88,7 @@ test("Verilog says that it needs Yosys, and a source in UTF-16 is read", async (
   await site.press("#open-files");
   await site.page.setInputFiles("#imported", files);
   await site.page.click("#files a:text('a.v')");
-  await site.shows(
-    "#faults",
-    "`yosys` is needed, and could not be run: it does not run in a browser",
-  );
+  await site.shows("#faults", "`a.v` needs Yosys, which does not run in a browser");
   await site.visit(`${site.address}playground.html?file=b.relay`);
   await site.shows(".tok-comment", /^\/\/ é$/);
   await site.shows("#displays .lit");
