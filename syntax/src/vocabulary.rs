@@ -147,6 +147,6 @@ mod tests {
     fn the_keywords_are_those_of_the_lexer() {
         let kinds = super::keywords().map(|word| Kind::lexer(word).next().unwrap().unwrap() as u8);
         let all = (0..=Kind::Let as u8).filter(|&kind| kind != Kind::Name as u8);
-        assert_eq!(kinds.sorted().collect_vec(), all.collect_vec());
+        assert_eq!(kinds.sorted_unstable().collect_vec(), all.collect_vec());
     }
 }

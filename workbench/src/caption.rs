@@ -55,7 +55,7 @@ impl Caption<'_> {
             };
             (chip, words)
         });
-        let parts = kinds.sorted().dedup_with_count().map(|(count, (chip, words))| {
+        let parts = kinds.sorted_unstable().dedup_with_count().map(|(count, (chip, words))| {
             let inside = chip.map(|chip| format!(" in `{chip}`")).unwrap_or_default();
             format!("{count} {}{inside}", words[usize::from(count > 1)])
         });

@@ -43,7 +43,7 @@ impl Drafts {
         };
         Self {
             own: None,
-            left: paths.iter().filter_map(number).sorted().filter_map(read).collect(),
+            left: paths.iter().filter_map(number).sorted_unstable().filter_map(read).collect(),
         }
     }
 

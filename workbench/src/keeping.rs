@@ -172,5 +172,5 @@ impl Session {
 
 fn boards_beside(file: &BoardFile) -> Vec<PathBuf> {
     let paths = file.host.list(file.folder()).into_iter().flatten();
-    paths.filter(|path| has_ending(path, "board")).sorted().collect()
+    paths.filter(|path| has_ending(path, "board")).sorted_unstable().collect()
 }

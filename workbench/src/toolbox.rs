@@ -49,7 +49,8 @@ impl Toolbox {
                 });
             }
         }
-        let boards = names.filter(|name| is_identifier(name) && name != "free").sorted().collect();
+        let boards =
+            names.filter(|name| is_identifier(name) && name != "free").sorted_unstable().collect();
         Self { boards, standard, editions: Editions::new() }
     }
 

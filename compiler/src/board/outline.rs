@@ -63,7 +63,7 @@ fn enclosed(grid: &Grid, start: Position, seen: &mut FixedBitSet) -> Option<Vec<
             unvisited.extend(Side::ALL.map(|side| position.step(side)).into_iter().filter(is_new));
         }
     }
-    (!is_open && !cells.is_empty()).then(|| cells.into_iter().sorted().collect())
+    (!is_open && !cells.is_empty()).then(|| cells.into_iter().sorted_unstable().collect())
 }
 
 /// Marks the cells inside an outline, but for its notes, and gives the words among them.
@@ -192,7 +192,8 @@ fn is_end(grid: &Grid, wall: Position) -> bool {
 
 fn open_outline(board: &Board, run: &[Position]) -> Fault {
     const SHOWN: usize = 4;
-    let ends: Vec<_> = run.iter().filter(|&&at| is_end(&board.grid, at)).sorted().collect();
+    let ends: Vec<_> =
+        run.iter().filter(|&&at| is_end(&board.grid, at)).sorted_unstable().collect();
     let mut error = error!("open_outline", "this outline of a chip is not closed");
     if ends.is_empty() {
         error = error.label(board.place(run[0]), "this encloses nothing");

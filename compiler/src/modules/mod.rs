@@ -151,7 +151,7 @@ impl Module {
                 name.name
             )
             .label(name.place, "not found there")
-            .help(format!("it has {}", listed(self.names().sorted())))
+            .help(format!("it has {}", listed(self.names().sorted_unstable())))
             .suggest(name.place, &name.name, self.names())
             .into()),
         }

@@ -25,7 +25,7 @@ pub fn index(compiler: &mut Compiler) -> Index {
     let mut index = resolver.index;
     index.mentions.sort_by_key(|mention| (mention.place, mention.role));
     index.mentions.dedup_by_key(|mention| (mention.place, mention.symbol, mention.role));
-    index.terms.sort();
+    index.terms.sort_unstable();
     index.bodies.sort_by_key(|body| body.place);
     index
 }

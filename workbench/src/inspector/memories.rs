@@ -66,5 +66,9 @@ pub fn words(
 /// Those in and below the folder of `circuit`.
 pub fn images(files: &dyn Files, circuit: &Path) -> Vec<String> {
     let found = IMAGE_ENDINGS.iter().flat_map(|it| files.below(&circuit.with_file_name(""), it));
-    found.filter_map(|path| path.to_str().map(str::to_owned)).sorted().take(MOST_IMAGES).collect()
+    found
+        .filter_map(|path| path.to_str().map(str::to_owned))
+        .sorted_unstable()
+        .take(MOST_IMAGES)
+        .collect()
 }

@@ -68,7 +68,7 @@ impl Progress {
         for (level, solution) in paths.iter().filter_map(|path| read_name(path)) {
             self.solutions[level.number - 1].push(solution);
         }
-        self.solutions.iter_mut().for_each(|solutions| solutions.sort());
+        self.solutions.iter_mut().for_each(|solutions| solutions.sort_unstable());
     }
 
     /// The board that is being worked on, for a level or for none.
@@ -148,7 +148,7 @@ impl Progress {
         let kept = &mut self.solutions[level.number - 1];
         kept.retain(|it| it != solution && Some(it) != replaced);
         kept.push(solution.clone());
-        kept.sort();
+        kept.sort_unstable();
         let worst = kept.split_off(kept.len().min(KEPT_SOLUTIONS));
         for dropped in worst.iter().chain(replaced.filter(|&it| it != solution)) {
             let path = self.path(level, dropped);

@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::Output;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use relayc_compiler::{Files, has_ending};
-use relayc_exchange::{Synthesis, Synthesizer};
+use relayc_exchange::Synthesizer;
 use relayc_runtime::time::Instant;
 use relayc_workbench::{Commit, Host, WallClock};
 use serde_json::{Value, json};
@@ -74,11 +73,7 @@ impl Files for Browser {
     }
 }
 
-impl Synthesizer for Browser {
-    fn synthesize(&self, _: Synthesis) -> io::Result<Output> {
-        Err(io::Error::other("it does not run in a browser"))
-    }
-}
+impl Synthesizer for Browser {}
 
 impl WallClock for Browser {
     fn now(&self) -> Duration {

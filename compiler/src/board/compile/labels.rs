@@ -107,7 +107,7 @@ fn declare_port(assembly: &mut Assembly, name: &str, labels: &[Label]) -> Result
         assembly.builder.join(wires.at(bit), label.wire);
         bit
     });
-    let bits: Vec<u32> = bits.sorted().dedup().collect();
+    let bits: Vec<u32> = bits.sorted_unstable().dedup().collect();
     let port = Signal { kind: SignalKind::Inout, shape: shape.into(), wires, cable: None };
     if bits.len() < port.wires.width() as usize {
         let missing = (0..port.wires.width()).filter(|bit| bits.binary_search(bit).is_err());

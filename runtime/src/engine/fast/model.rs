@@ -61,7 +61,13 @@ impl LazyModel {
 
 fn sources(circuit: &Circuit, inputs: &FixedBitSet) -> Vec<Segment> {
     let clocked = circuit.clocks.iter().map(|clock| clock.output);
-    inputs.ones().map(|index| Segment(index as u32)).chain(clocked).sorted().dedup().collect()
+    inputs
+        .ones()
+        .map(|index| Segment(index as u32))
+        .chain(clocked)
+        .sorted_unstable()
+        .dedup()
+        .collect()
 }
 
 impl Model {

@@ -70,7 +70,7 @@ pub fn split(run: &Run) -> Option<(Vec<Clock>, Run)> {
 
 impl SlowClocks {
     pub fn new(method: Box<dyn Method>, clocks: Vec<Clock>) -> Self {
-        let segments = clocks.iter().map(|clock| clock.output).sorted().dedup();
+        let segments = clocks.iter().map(|clock| clock.output).sorted_unstable().dedup();
         let outputs = segments.map(|segment| Output { segment, is_set: false, is_source: None });
         Self { method, outputs: outputs.collect(), clocks: clocks.into(), tick: 0, steady: 0..0 }
     }

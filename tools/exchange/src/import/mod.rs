@@ -22,11 +22,33 @@ pub use yosys::{Synthesis, Synthesizer};
 
 /// A compiler that reads every format that this crate knows.
 pub fn compiler(host: &dyn Synthesizer) -> Compiler<'_> {
-    Compiler::new(host)
-        .with_format(digital::Digital)
-        .with_format(KiCad)
-        .with_format(Aiger)
-        .with_format(Yosys(host))
+    let compiler = Compiler::new(host).with_format(digital::Digital).with_format(Aiger);
+    if cfg!(target_family = "wasm") {
+        let yosys = "needs Yosys, which does not run in a browser";
+        let kicad = "is KiCad's, which is not read in a browser";
+        compiler.with_format(LeftOut(KiCad, kicad)).with_format(LeftOut(Yosys(host), yosys))
+    } else {
+        compiler.with_format(KiCad).with_format(Yosys(host))
+    }
+}
+
+/// A format that goes with another program, and whose reader would lengthen the site's download.
+struct LeftOut<F>(F, &'static str);
+
+impl<F: Format> Format for LeftOut<F> {
+    fn endings(&self) -> &'static [&'static str] {
+        self.0.endings()
+    }
+
+    fn accepts(&self, file: Input) -> bool {
+        self.0.accepts(file)
+    }
+
+    fn read(&self, _: &mut Session, file: Input) -> Outcome<Imported> {
+        let fault = error!("not_in_a_browser", "`{}` {}", file.path.display(), self.1);
+        let help = "install relayc, and import what `relayc build FILE -o circuit.rnet` writes";
+        Err(fault.help(help).into())
+    }
 }
 
 struct Aiger;

@@ -61,7 +61,7 @@ impl FromStr for Sizes {
         let size =
             |word: &str| word.trim().parse().ok().filter(|it| (1..=Self::MOST_POLES).contains(it));
         let sizes: Option<Vec<u32>> = text.split(',').map(size).collect();
-        let sizes = sizes.map(|sizes| sizes.into_iter().sorted().dedup().collect_vec());
+        let sizes = sizes.map(|sizes| sizes.into_iter().sorted_unstable().dedup().collect_vec());
         sizes.filter(|sizes| sizes.len() <= Self::MOST_SIZES).map(Self).ok_or_else(|| {
             let (sizes, poles) = (Self::MOST_SIZES, Self::MOST_POLES);
             format!("write up to {sizes} numbers from 1 to {poles}, such as 4 or 2,4")

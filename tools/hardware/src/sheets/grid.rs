@@ -181,7 +181,7 @@ impl Grid {
     /// Where each wire meets a joint's line, from the top: its row, and whether it is level.
     pub fn meetings(&self, joint: usize) -> Vec<(usize, bool)> {
         let ways = self.ways.iter().filter(|way| way.ends.contains(&End::Joint(joint)));
-        ways.map(|way| (way.row, way.is_level)).sorted().collect()
+        ways.map(|way| (way.row, way.is_level)).sorted_unstable().collect()
     }
 
     /// Those that a joint's line reaches.
@@ -220,7 +220,7 @@ impl Grid {
                 }
             }
         }
-        let used = self.ways.iter().map(|way| way.row).sorted().dedup().collect_vec();
+        let used = self.ways.iter().map(|way| way.row).sorted_unstable().dedup().collect_vec();
         self.ways.iter_mut().for_each(|way| way.row = used.partition_point(|&it| it < way.row));
         Self { rows: used.len(), ..self }
     }

@@ -53,7 +53,7 @@ impl References {
     /// Call it when all labels have been added.
     pub fn sort(&mut self) {
         for Labels { places, .. } in self.labels.values_mut() {
-            *places = places.iter().copied().sorted().dedup().collect();
+            *places = places.iter().copied().sorted_unstable().dedup().collect();
         }
     }
 
@@ -82,7 +82,8 @@ impl References {
             false => places.clone(),
         };
         let is_on_one_rung = places.len() == 1 && *count > 1;
-        let shown = shown.into_iter().filter(|&it| it != here || is_on_one_rung).sorted().dedup();
+        let shown =
+            shown.into_iter().filter(|&it| it != here || is_on_one_rung).sorted_unstable().dedup();
         let more = if self.leaving.contains(&(card, net)) {
             Some(OUTSIDE)
         } else if *count == 1 {

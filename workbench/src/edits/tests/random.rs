@@ -70,7 +70,7 @@ fn gesture(desk: &mut Desk, random: &mut Random) -> Vec<Edit> {
 fn contents(sheet: &Sheet) -> (Vec<(Option<Position>, Item)>, Vec<&str>) {
     let origin = sheet.text().1;
     let parts = sheet.parts.iter().map(|part| (origin.position(part.at), part.item.clone()));
-    (parts.collect(), sheet.statements.lines().sorted().collect())
+    (parts.collect(), sheet.statements.lines().sorted_unstable().collect())
 }
 
 fn lines(text: &str) -> Vec<String> {

@@ -60,7 +60,7 @@ pub fn circuit(text: &str) -> (usize, Vec<u64>) {
             tell(it.to, 4, [it.from; 2]);
         }
     }
-    (errors.count(), colours.into_iter().sorted().collect())
+    (errors.count(), colours.into_iter().sorted_unstable().collect())
 }
 
 #[test]

@@ -175,7 +175,8 @@ fn piece(
     crossings: Vec<(usize, Wire)>,
 ) -> Piece {
     let variables = gates.ones().filter_map(|gate| whole.machine.variable(gate));
-    let inputs = variables.filter_map(|it| it.checked_sub(whole.outputs.len())).sorted().dedup();
+    let inputs =
+        variables.filter_map(|it| it.checked_sub(whole.outputs.len())).sorted_unstable().dedup();
     let unused = (whole.circuit.segment_count..).take(crossings.len()).map(Segment);
     let sources = inputs.map(|input| whole.sources[input]).chain(unused).collect();
     let wires = crossings.iter().map(|&(_, wire)| wire).collect_vec();

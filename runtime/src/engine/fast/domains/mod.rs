@@ -192,7 +192,7 @@ impl Method for Domains {
 
     fn watch(&mut self, segments: &[Segment]) {
         let watched = segments.iter().copied().filter(|&it| self.model.output(it).is_some());
-        let watched = watched.sorted().dedup().collect_vec();
+        let watched = watched.sorted_unstable().dedup().collect_vec();
         if watched.iter().eq(self.watched.iter().map(|(segment, _)| segment)) {
             return;
         }

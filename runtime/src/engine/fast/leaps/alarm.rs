@@ -34,7 +34,7 @@ pub fn alarm(
     number: usize,
     timelines: &FxHashMap<usize, Vec<(u64, Term)>>,
 ) -> Alarm {
-    let steps = timelines.iter().sorted().flat_map(|(&output, timeline)| {
+    let steps = timelines.iter().sorted_unstable().flat_map(|(&output, timeline)| {
         let pairs = timeline.iter().tuple_windows();
         pairs.map(move |(&(_, before), &(tick, after))| Step {
             place: (output, tick),

@@ -194,7 +194,7 @@ fn keep_live(
         Origin::Output(output) if (output as usize) < outputs => Some(output as usize),
         _ => None,
     });
-    let live = read.chain(wanted).sorted().dedup().collect_vec();
+    let live = read.chain(wanted).sorted_unstable().dedup().collect_vec();
     let kept = live.iter().copied().chain(outputs..machine.outputs.len());
     machine.outputs = kept.map(|output| machine.outputs[output]).collect();
     machine.prune();

@@ -253,7 +253,7 @@ mod tests {
             contacts.push(contact(cell, bus, node(32 + word), leaks));
             diodes.push(Diode { from: held, to: cell });
         }
-        let coils = contacts.iter().map(|contact| contact.coil).sorted().dedup().collect();
+        let coils = contacts.iter().map(|contact| contact.coil).sorted_unstable().dedup().collect();
         Circuit { segment_count: 300, contacts, diodes, coils, ..Circuit::default() }
     }
 

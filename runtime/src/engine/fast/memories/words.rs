@@ -162,7 +162,7 @@ fn array(shape: Shape, mut words: Vec<Word>, decoders: &[Decoder]) -> Option<Arr
             varying.iter().copied().find(|&coil| words.iter().all(|word| agrees(coil, word)))
         };
         let order: Vec<_> = address.iter().map(same_as).collect::<Option<_>>()?;
-        if order.iter().sorted().ne(&varying) {
+        if order.iter().sorted_unstable().ne(&varying) {
             return None;
         }
         let bus = buses.insert_full(order.into_iter().map(|coil| coils[coil]).collect_vec()).0;

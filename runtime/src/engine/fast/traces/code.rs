@@ -56,7 +56,7 @@ impl Listing<'_> {
             _ => Vec::new(),
         };
         wanted.retain(|&slot| slot != ZERO);
-        let mut wanted = wanted.into_iter().sorted().dedup().peekable();
+        let mut wanted = wanted.into_iter().sorted_unstable().dedup().peekable();
         // Slots are given out in rising order, so each is written while a register still has it.
         for operation in self.forest.operations[operations.clone()].iter().map(Some).chain([None]) {
             operation.inspect(|it| self.add_operation(it));

@@ -113,7 +113,7 @@ fn choose(
     let mut tried = FixedBitSet::with_capacity(moves.len());
     let (mut best, mut has_failed) = (pare(sample, tried.clone(), moves), false);
     let mut longest = SHORT_PULSE;
-    for (pulse, band) in bands.into_iter().sorted() {
+    for (pulse, band) in bands.into_iter().sorted_unstable() {
         tried.extend(band);
         let pared = pare(sample, tried.clone(), moves);
         if pared.1 < best.1 {

@@ -220,7 +220,7 @@ fn splitter(element: &Element) -> Result<(Role, Vec<Pin>), Fault> {
         })
     };
     let (inputs, outputs) = (side("Input Splitting", "4,4")?, side("Output Splitting", "8")?);
-    let given = inputs.iter().cloned().flatten().sorted().collect_vec();
+    let given = inputs.iter().cloned().flatten().sorted_unstable().collect_vec();
     if !given.iter().copied().eq(0..given.len()) || outputs.iter().any(|it| it.end > given.len()) {
         return Err(element.refuse(
             "its inputs do not give each bit once",

@@ -25,7 +25,8 @@ const OPERATORS: [&[&str]; 8] = [
 #[derive(Logos)]
 #[logos(skip r"[ \t\r]+")]
 enum Token {
-    #[regex(r"\w+|<<|>>|<=|>=|!=|[^\w \t\r]")]
+    // Unicode's own class of letters would make a hundred kilobytes of code.
+    #[regex(r"[[:word:][:^ascii:]]+|<<|>>|<=|>=|!=|[[:ascii:]--[[:word:] \t\r]]")]
     Word,
 }
 

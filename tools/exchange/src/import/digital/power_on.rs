@@ -60,7 +60,8 @@ pub fn presets(netlist: &Netlist, top: &Chip) -> Vec<String> {
     match start.clone().one_by_one(&coils) {
         Some(rest) if start.all_at_once(&coils, &alarms).as_ref() != Some(&rest) => {
             let pulled = coils.iter().filter(|coil| rest[coil.gate]).map(|coil| coil.segment);
-            let pulled = pulled.filter(|&segment| segment != Segment::POWER).sorted().collect_vec();
+            let pulled =
+                pulled.filter(|&segment| segment != Segment::POWER).sorted_unstable().collect_vec();
             netlist.segment_paths(&pulled).into_iter().flatten().collect()
         }
         _ => Vec::new(),

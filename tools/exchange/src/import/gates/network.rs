@@ -70,7 +70,7 @@ fn best_order(table: Table, input_count: usize) -> Vec<usize> {
         let before = &best[set ^ 1 << last];
         let rests = before.rests.iter().flat_map(|&rest| cofactors(rest, last));
         let order = [&before.order[..], &[last]].concat();
-        best.push(Start { order, contacts, rests: rests.sorted().dedup().collect() });
+        best.push(Start { order, contacts, rests: rests.sorted_unstable().dedup().collect() });
     }
     best.pop().expect("there is the empty set").order
 }

@@ -57,7 +57,7 @@ pub fn replace_storage(design: &mut Design) -> (Timing, Vec<bool>) {
     let run = steps * (settling + checking + 3) + 1;
     let half = runs * run + output_delay(builder.design, &held, noticing + 1);
 
-    for (&inside, &pin) in held.iter().sorted() {
+    for (&inside, &pin) in held.iter().sorted_unstable() {
         let late = builder.delayed(pin, noticing);
         builder.define(inside, Gate::choice(busy, inside, late));
     }

@@ -14,7 +14,7 @@ pub fn depths(design: &Design) -> Vec<u32> {
 /// For a design whose storage is [direct](super::direct).
 pub fn measure(design: &Design) -> Timing {
     let clocks = design.storage().filter_map(|(_, storage)| Some(storage.edge?.clock));
-    let clocks = clocks.sorted().dedup().collect_vec();
+    let clocks = clocks.sorted_unstable().dedup().collect_vec();
     let has_storage = design.storage().next().is_some();
 
     // With the edge in tick 0, other inputs change in tick 1 at the earliest.

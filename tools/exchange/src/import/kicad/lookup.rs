@@ -54,9 +54,9 @@ impl Index {
         };
         let has_exact = alike.iter().any(|it| it.0 == word.text);
         let found = alike.into_iter().filter(|it| !has_exact || it.0 == word.text);
-        let found = found.map(|it| it.1).sorted().dedup().collect_vec();
+        let found = found.map(|it| it.1).sorted_unstable().dedup().collect_vec();
         if found.is_empty() && !word.is_shared {
-            let names = self.0.values().flatten().map(|it| &it.0).sorted();
+            let names = self.0.values().flatten().map(|it| &it.0).sorted_unstable();
             return Err(mistake(word.place, cause)
                 .help("name a part by its reference, a net by its label, and a pin as `J1.3`")
                 .suggest(word.place, &word.text, names));

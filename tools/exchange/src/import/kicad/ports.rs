@@ -229,7 +229,7 @@ fn check_names(lines: &[&PortLine], found: FxHashSet<&str>) -> Result<(), Fault>
     names.find(|it| !found.contains(&*spoken(&it.text))).map_or(Ok(()), |name| {
         Err(mistake(name.place, "the design has no port or label of this name")
             .help("give the name of a port or of a net, or make one, as in `in start = J1.3`")
-            .suggest(name.place, &name.text, found.into_iter().sorted()))
+            .suggest(name.place, &name.text, found.into_iter().sorted_unstable()))
     })
 }
 

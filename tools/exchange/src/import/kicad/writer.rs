@@ -210,7 +210,7 @@ impl<'a> Writer<'a> {
         );
         let mut known: FxHashSet<_> = port_names.collect();
         let used: FxHashSet<_> = self.circuit.parts.iter().flat_map(Part::ends).collect();
-        for (_, label, segment) in labels.sorted() {
+        for (_, label, segment) in labels.sorted_unstable() {
             match self.named.get(&segment) {
                 _ if !known.insert((segment, label.clone())) => {}
                 Some(first) if *first != label => {

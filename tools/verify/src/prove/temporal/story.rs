@@ -44,7 +44,8 @@ pub fn events(
     );
     let value = |term: Term, step: usize| term.apply(steps[step].contains(term.index()));
     let presets = FxHashSet::from_iter(&netlist.circuit().presets);
-    let wires = ticking.powered.iter().filter(|it| !it.1.is_constant()).sorted().collect_vec();
+    let wires =
+        ticking.powered.iter().filter(|it| !it.1.is_constant()).sorted_unstable().collect_vec();
     let (mut matters, mut events) = (FixedBitSet::with_capacity(wires.len()), Vec::new());
     let mut needed = FixedBitSet::with_capacity(gates.len());
     needed.insert(goal.index());

@@ -30,7 +30,7 @@ pub fn hits(
 ) -> Result<Vec<[usize; 2]>, Fault> {
     let directions = (0..lines.len()).filter_map(|it| Some((direction(lines[it])?, it)));
     let mut hits = Vec::new();
-    for parallel in directions.sorted().collect_vec().chunk_by(|a, b| a.0 == b.0) {
+    for parallel in directions.sorted_unstable().collect_vec().chunk_by(|a, b| a.0 == b.0) {
         budget.spend(points.len() / 4, place)?;
         let [dx, dy] = parallel[0].0;
         let key = |[x, y]: Point| (x * dy - y * dx, x * dx + y * dy);

@@ -124,10 +124,10 @@ fn define_initial_values(editor: &mut Editor) {
     let driven = driven(editor.module);
     let constants =
         high.iter().filter(|bit| matches!(bit, Bit::Signal(_)) && !driven.contains(bit));
-    for &bit in constants.sorted() {
+    for &bit in constants.sorted_unstable() {
         editor.assign(&[bit], &[Bit::One]);
     }
-    let bits = stored.into_iter().sorted().collect_vec();
+    let bits = stored.into_iter().sorted_unstable().collect_vec();
     let initial = bits.iter().map(|bit| high.contains(bit)).collect_vec();
     if !bits.is_empty() {
         let name = editor.fresh_name();

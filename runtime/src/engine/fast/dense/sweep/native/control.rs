@@ -34,7 +34,7 @@ pub fn control(machine: &Machine, samples: &[Vec<bool>]) -> Vec<usize> {
     let readers = machine.reader_counts();
     let read = (0..gains.len()).filter(|&it| trial.gates[it] != 0);
     let variables = read.k_largest_by_key(MOST_TRIED, |&it| readers[trial.gates[it] as usize]);
-    let variables = variables.sorted();
+    let variables = variables.sorted_unstable();
     for (price, variable) in PRICES.into_iter().cartesian_product(variables) {
         if HOPE * gains[variable] < LEAST_GAIN * work || chosen.len() == 64 {
             continue;
@@ -55,7 +55,7 @@ pub fn control(machine: &Machine, samples: &[Vec<bool>]) -> Vec<usize> {
         }
     }
     if work < LARGEST_SHARE * trial.lines_run() {
-        chosen.into_iter().sorted().collect()
+        chosen.into_iter().sorted_unstable().collect()
     } else {
         Vec::new()
     }
