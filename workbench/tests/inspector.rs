@@ -2,11 +2,11 @@
 
 mod common;
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use common::{Memory, Page};
+use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -385,14 +385,15 @@ fn any_request(latest: &Value, random: &mut Random) -> Value {
 #[test]
 fn whatever_is_done_to_an_example_a_step_back_undoes_a_step() {
     let times: u64 = std::env::var("CASES_TIMES").map_or(1, |it| it.parse().unwrap());
-    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples");
+    static EXAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../examples");
+    let folders = ["boards", "crossing", "faults", "kicad", "tutorial"];
     let mut compared = 0;
-    for folder in ["", "boards", "crossing", "faults", "kicad", "tutorial"] {
-        let paths = examples.join(folder).read_dir().unwrap().map(|it| it.unwrap().path()).sorted();
-        let files = Vec::from_iter(paths.filter_map(|path| {
-            Some((path.file_name()?.to_str()?.to_owned(), std::fs::read_to_string(path).ok()?))
-        }));
-        for ((file, text), seed) in files.iter().cartesian_product(0..times) {
+    for folder in folders.map(|it| EXAMPLES.get_dir(it).unwrap()).into_iter().chain([&EXAMPLES]) {
+        let files =
+            Vec::from_iter(folder.files().filter_map(|file| {
+                Some((file.path().file_name()?.to_str()?, file.contents_utf8()?))
+            }));
+        for (&(file, text), seed) in files.iter().cartesian_product(0..times) {
             let (memory, mut random) = (Memory::with(file, text), Random::seed_from_u64(seed));
             files.iter().for_each(|(name, text)| memory.write(name, text));
             let mut shown = Shown::of(memory, Setup { file: file.into(), ..Setup::default() });

@@ -16,7 +16,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 
-use relayc_compiler::{Fault, Sources};
+use itertools::Itertools;
+use relayc_compiler::{Diagnostic, Sources};
 use relayc_verify::hazard;
 
 use crate::Host;
@@ -274,6 +275,6 @@ impl Served for Inspector {
     }
 }
 
-fn in_one_line(fault: Fault) -> String {
-    fault.message + &fault.help.map(|help| format!(": {help}")).unwrap_or_default()
+fn in_one_line(fault: &Diagnostic) -> String {
+    [&fault.message].into_iter().chain(&fault.help).join(": ")
 }

@@ -61,7 +61,7 @@ impl Inspector {
             Request::Back => machine.go_back_to(machine.live.tick().saturating_sub(1)),
             Request::Rewind => machine.go_back_to(0),
             Request::Until { condition } => {
-                machine.run_until(&condition).map_err(in_one_line)?;
+                machine.run_until(&condition).map_err(|it| in_one_line(&it))?;
                 (self.message, self.is_hurrying) =
                     (Some(format!("running until `{condition}`")), true);
             }

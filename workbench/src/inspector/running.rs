@@ -79,7 +79,7 @@ impl Running {
         let Machine { design, waves, .. } = &mut self.machine;
         let wires = design.attempt(|design| design.read_wires("--watch", path.trim()));
         let wires = wires.map_err(|mut it| {
-            it.diagnostics.take().pop().map_or(String::new(), super::in_one_line)
+            it.diagnostics.take().pop().map_or(String::new(), |it| super::in_one_line(&it))
         })?;
         if wires.width() > WIDEST_VALUE {
             return Err(format!("A wave may have {WIDEST_VALUE} bits. Take a part of `{path}`."));

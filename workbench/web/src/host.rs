@@ -1,5 +1,7 @@
 //! Files in memory, of which the page keeps a copy, and the page's clock.
 
+#![allow(clippy::disallowed_types, reason = "this is the host that lends the clock")]
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};

@@ -18,7 +18,7 @@ use crate::image::Image;
 const OUTPUT_BITS: usize = 8 * Image::MOST_WORDS as usize;
 const WORD_BITS: usize = 1 << 16;
 /// The longest step through a bank. One that is not written out may be larger than any image.
-const STRIDE: usize = u32::MAX as usize;
+const STRIDE: usize = usize::MAX >> if usize::BITS > 32 { 32 } else { 8 };
 pub const OPERATORS: usize = 2_000;
 
 /// Where a text nests too deep. A chain of operators nests too, as each takes all that came before.
