@@ -88,13 +88,14 @@ test("keys go down and come up, and a screen has a pixel a lamp", async (context
 test("the computer takes a program from its folder, and runs until it halts", async (context) => {
   const bench = new Bench();
   context.after(() => bench.close());
-  await bench.start(["edit", COMPUTER]);
+  await bench.start(["edit", COMPUTER, "--set", "switches=5"]);
   await bench.press("#tabs [value=memories]");
   await bench.page.selectOption("#image", { label: "programs/factorial.asm" });
   await shows(bench, "#words td:not(.zero)");
   await bench.page.fill("#until", "halted");
   await bench.page.keyboard.press("Enter");
   await shows(bench, "#message", "halted holds");
-  assert.ok((await bench.page.locator(".digit .lit").count()) > 5);
+  const SEGMENTS_OF_120 = 2 + 5 + 6;
+  assert.equal(await bench.page.locator(".digit .lit").count(), SEGMENTS_OF_120);
   assert.deepEqual(bench.errors, []);
 });

@@ -56,7 +56,8 @@ test("markup in labels and notes stays text", async (context) => {
   await bench.choose("label");
   await bench.click([2, 10]);
   await bench.answer(MARKUP);
-  assert.ok((await bench.page.textContent("#notice")).includes(MARKUP));
+  await bench.page.locator("#ask-hint", { hasText: MARKUP }).waitFor();
+  await bench.page.keyboard.press("Escape");
   await bench.choose("note");
   await bench.click([2, 10]);
   await bench.answer(MARKUP);

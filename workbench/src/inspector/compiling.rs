@@ -15,11 +15,9 @@ use crate::live::Metronome;
 use crate::machine::{Machine, Setup};
 
 impl Inspector {
-    /// Tests that have been run are run again.
     pub(super) fn reload(&mut self) {
-        let has_run = self.suite.has_run();
         (self.suite, self.replayed) = (Suite::read(&self.setup, self.files), None);
-        if self.compile() && has_run {
+        if self.compile() && self.wants_tests {
             self.suite.start();
         }
     }

@@ -50,6 +50,8 @@ pub struct Inspector {
     /// The last that compiled.
     running: Option<Running>,
     suite: Suite,
+    /// They have been run and not stopped, so each save runs them again.
+    wants_tests: bool,
     /// The failed test that the circuit goes through.
     replayed: Option<usize>,
     /// It runs as fast as it can until it pauses.
@@ -86,12 +88,12 @@ impl Inspector {
         let (message, instance, waves, words, details, details_due) = Default::default();
         let (details_free, next_look, showing, viewers) = Default::default();
         let files = Box::leak(Box::new(Overlay::new(host.files())));
-        let (is_hurrying, is_flat_out, tab) = (false, false, Tab::Inside);
+        let (wants_tests, is_hurrying, is_flat_out, tab) = (false, false, false, Tab::Inside);
         #[rustfmt::skip]
         let mut inspector = Self {
             host, files, setup, file, sources, editions, running, suite, replayed, is_hurrying, message,
             tab, instance, waves, words, details, details_due, details_free, next_look, is_flat_out,
-            showing, viewers,
+            showing, viewers, wants_tests,
         };
         inspector.reload();
         inspector

@@ -33,8 +33,10 @@ impl Inspector {
                 return Ok(all.find_map(|it| sources::excerpt(it, at.clone())));
             }
             Request::Load { memory, file, bytes } => self.load(memory, &file, bytes)?,
-            Request::RunTests => self.suite.start(),
-            Request::StopTests => self.suite.stop(),
+            Request::RunTests | Request::StopTests => {
+                self.wants_tests = matches!(request, Request::RunTests);
+                if self.wants_tests { self.suite.start() } else { self.suite.stop() }
+            }
             Request::Replay { test } => {
                 self.replayed =
                     test.filter(|&it| matches!(self.suite.failures.get(it), Some(Some(_))));

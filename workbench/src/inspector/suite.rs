@@ -104,10 +104,6 @@ impl Suite {
         }
     }
 
-    pub fn has_run(&self) -> bool {
-        self.shown.iter().any(|it| it.state != TestState::Idle)
-    }
-
     /// Takes in a result or starts the next test, and gives whether there was a result.
     pub fn advance(
         &mut self,
