@@ -252,6 +252,7 @@ fn run_until_hurries_and_pauses_in_the_first_tick() {
     let clock = &shown.wait(2)["clock"];
     assert_eq!((&clock["running"], &clock["message"]), (&json!(false), &json!("`q == 9` holds")));
     assert_eq!(shown.latest["displays"][1], "9");
+    assert_eq!(shown.latest["waves"][1]["values"].as_array().unwrap().len(), shown.tick() + 1);
     assert_eq!(shown.ask(json!({"type": "back"}))["displays"][1], "8");
 }
 

@@ -46,6 +46,10 @@ macro_rules! forward_to_engine {
             self.engine.foresee(ticks);
         }
 
+        fn foresee_changes(&mut self, inputs: &[Segment]) {
+            self.engine.foresee_changes(inputs);
+        }
+
         fn usage(&self) -> Vec<(MethodKind, Usage)> {
             self.engine.usage()
         }
@@ -189,6 +193,9 @@ pub trait Engine: Send {
 
     /// A hint that at least so many more ticks will be run, which may be worth preparing for.
     fn foresee(&mut self, _ticks: u64) {}
+
+    /// A hint that these will be set and released now and then, so that nothing counts on their levels.
+    fn foresee_changes(&mut self, _inputs: &[Segment]) {}
 
     /// Runs at most `ticks`, and says whether `stop` ended the run.
     fn run_until(&mut self, ticks: u64, stop: Stop) -> bool;

@@ -181,7 +181,7 @@ impl Inspector {
         Clock {
             tick: machine.map_or(0, |it| it.live.tick()).to_string(),
             running: self.is_running(),
-            speed: self.setup.speed,
+            speed: self.speed(),
             rate: machine.map_or(0, |it| it.rate as u64),
             can_back: machine.is_some_and(|it| it.live.can_go_back()),
             message: self.message.clone(),

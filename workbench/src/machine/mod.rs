@@ -72,13 +72,15 @@ impl<'f> Machine<'f> {
             return Err(design.warnings());
         }
         let narrow = shown.iter().filter(|wires| wires.signal.shape.len() < 2).take(MOST_WAVES);
+        let (keyboard, mut engine) = (keys.map_or(Vec::new(), |it| it.segments), stimulus.start());
+        engine.foresee_changes(&keyboard);
         Ok(Self {
-            live: Live::new(design.netlist.clone(), stimulus.start(), clock),
+            live: Live::new(design.netlist.clone(), engine, clock),
             switches: design.signals(&[SignalKind::In, SignalKind::Inout]),
             buttons: design.netlist.buttons().collect(),
             releases: Vec::new(),
             replayed: Vec::new(),
-            keyboard: keys.map_or(Vec::new(), |wires| wires.segments),
+            keyboard,
             waves: narrow.map(|wires| (wires.clone(), VecDeque::new())).collect(),
             rate: 0.0,
             counted_from: (clock.now(), 0),
@@ -113,7 +115,7 @@ impl<'f> Machine<'f> {
         sample(&mut self.waves, &mut self.live);
     }
 
-    /// Runs the last ticks again, for a wave that has just been added.
+    /// Runs the last ticks again, for waves that lack them.
     pub fn refill_waves(&mut self) {
         let Self { waves, live, .. } = self;
         waves.iter_mut().for_each(|(_, values)| values.clear());
@@ -139,7 +141,13 @@ impl<'f> Machine<'f> {
             self.live.engine.foresee((speed * LIKELY_RUN.as_secs_f64()) as u64);
         }
         let reason = self.run(self.clock.now() + time);
-        self.metronome.is_running &= reason.is_none() && self.live.hazard.is_none();
+        if self.metronome.is_running && (reason.is_some() || self.live.hazard.is_some()) {
+            self.metronome.is_running = false;
+            // The ticks that led here may have been run in one go.
+            if self.waves.iter().any(|it| it.1.len() < WAVE_TICKS) {
+                self.refill_waves();
+            }
+        }
         let ((then, tick), now) = (self.counted_from, self.clock.now());
         if (now - then).as_secs() > 0 {
             self.rate = self.live.tick().saturating_sub(tick) as f64 / (now - then).as_secs_f64();

@@ -41,7 +41,7 @@ pub struct Run {
     pub watched: Vec<Segment>,
     /// The segments that were set in the last tick.
     pub sources: FixedBitSet,
-    /// Those that have been set or released after tick 0, which no plan takes as constant.
+    /// Those that change after tick 0, or are going to, which no plan takes as constant.
     pub restless: FixedBitSet,
 }
 

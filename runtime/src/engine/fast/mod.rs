@@ -176,7 +176,7 @@ impl Fast {
         for (segment, source) in self.new_sources.drain(..) {
             if self.run.sources[segment.index()] != source {
                 self.run.sources.toggle(segment.index());
-                self.run.restless.set(segment.index(), self.run.ticks > 0);
+                self.run.restless.extend((self.run.ticks > 0).then_some(segment.index()));
                 self.run.method.set(segment, source);
             }
         }
@@ -315,6 +315,10 @@ impl Engine for Fast {
 
     fn foresee(&mut self, ticks: u64) {
         self.foreseen = self.foreseen.max(self.run.ticks.saturating_add(ticks));
+    }
+
+    fn foresee_changes(&mut self, inputs: &[Segment]) {
+        self.run.restless.extend(inputs.iter().map(|input| input.index()));
     }
 
     fn watch(&mut self, segments: &[Segment]) {

@@ -33,7 +33,7 @@ on("lit", (lit) => {
   spots.style.cssText = size.join(";");
   box("lit").replaceChildren(...(picture ? [picture] : []));
   lit?.values.forEach((value, index) => {
-    values[index].textContent = value ?? "…";
+    values[index].textContent = value === null ? "…" : value.replace(/^(?!\d$)/, "0x");
     values[index].classList.toggle("lit", value !== null && value !== "0");
   });
 });
