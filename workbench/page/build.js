@@ -4,6 +4,7 @@
 import { copyFileSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { build } from "esbuild";
+import { writeManual } from "./manual.js";
 
 const [wasm, out] = process.argv.slice(2);
 const EXAMPLES = "../../examples";
@@ -43,9 +44,10 @@ const { metafile } = await build({
   metafile: true,
 });
 
+const policy = `<meta http-equiv="Content-Security-Policy" content="${POLICY}">`;
+writeManual(join(out, "manual"), policy);
 for (const [page, source, scripts] of PAGES) {
   const head = scripts.map((name) => `  <script type="module" src="${name}.js"></script>\n`);
-  const policy = `<meta http-equiv="Content-Security-Policy" content="${POLICY}">`;
   const text = readFileSync(source, "utf8")
     .replace("<html ", `<html data-page="${page}" `)
     .replace("<title>", `${policy}\n  <title>`)

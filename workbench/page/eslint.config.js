@@ -17,5 +17,5 @@ export default [
       "no-restricted-properties": ["error", ...markup],
     },
   },
-  { files: ["tests/**", "build.js"], languageOptions: { globals: globals.node } },
+  { files: ["tests/**", "*.js"], languageOptions: { globals: globals.node } },
 ];

@@ -4,10 +4,16 @@ import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirro
 import { indentUnit } from "@codemirror/language";
 import { searchKeymap } from "@codemirror/search";
 import { EditorState } from "@codemirror/state";
-import { EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
+import {
+  EditorView,
+  highlightActiveLine,
+  keymap,
+  lineNumbers,
+  placeholder,
+} from "@codemirror/view";
 import { make } from "../public/dom.js";
 import { language, textOf } from "./language.js";
-import { areEqual, encoded, listeners, read, write } from "./store.js";
+import { encoded, listeners, read, write } from "./store.js";
 
 const TEXT = /\.(relay|board|asm|hex|hack|ihe?x|logisim|aag|blif|s?v|vh|dig|json|net)$/i;
 
@@ -26,9 +32,10 @@ export const canEdit = (path) => TEXT.test(path) && read(path) !== null;
 /** @param {string} path */
 async function stateOf(path) {
   const text = canEdit(path) ? await textOf(path) : null;
-  const keep = () => write(path, encoded(view.state.doc.toString()), view);
-  const state = EditorState.create({
-    doc: text ?? `${path} is not a text among your files.`,
+  const lineEnd = text?.includes("\r\n") ? "\r\n" : "\n";
+  const keep = () => write(path, encoded(view.state.doc.sliceString(0, undefined, lineEnd)), view);
+  return EditorState.create({
+    doc: text ?? "",
     extensions: [
       lineNumbers(),
       highlightActiveLine(),
@@ -40,16 +47,13 @@ async function stateOf(path) {
       EditorView.contentAttributes.of({ "aria-label": path }),
       EditorView.updateListener.of(({ docChanged }) => docChanged && keep()),
       EditorState.readOnly.of(text === null),
+      text === null ? placeholder("This file cannot be edited here.") : [],
       EditorState.languageData.of(() => [
         { commentTokens: { line: /\.asm$/i.test(path) ? ";" : "//" } },
       ]),
       text !== null && /\.(relay|board)$/i.test(path) ? language(path) : [],
     ],
   });
-  // Places are counted in the editor's text, which has plain line ends.
-  const plain = encoded(state.doc.toString());
-  if (text?.includes("\r") && !areEqual(read(path), plain)) write(path, plain, view);
-  return state;
 }
 
 /** @param {string} path @param {number} [line] */
@@ -88,6 +92,8 @@ export function showTabs(all) {
 listeners.add(async (path, writer) => {
   if (writer === view) return;
   states.delete(path);
+  // The worker that reads it has to hear of the change first.
+  await Promise.resolve();
   const state = path === shown ? await stateOf(path) : null;
   if (state && path === shown) view.setState(state);
 });

@@ -40,8 +40,14 @@ export function queryOf({ file, top, load = [], keys, speed }) {
   return `?${String(new URLSearchParams(pairs)).replaceAll("%2F", "/")}`;
 }
 
-/** A board is drawn on, and any other circuit is inspected. @param {Circuit} circuit */
+/**
+ * A board is drawn on, a program runs on the computer, and any other circuit is inspected.
+ * @param {Circuit} circuit @returns {string}
+ */
 export function addressOf(circuit) {
+  if (/\.asm$/i.test(circuit.file)) {
+    return addressOf({ file: COMPUTER, load: [`memory.cells=${circuit.file}`], speed: 1024 });
+  }
   return `${/\.board$/i.test(circuit.file) ? "draw" : "playground"}.html${queryOf(circuit)}`;
 }
 

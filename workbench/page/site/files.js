@@ -8,8 +8,13 @@ import { stop } from "./link.js";
 import { areEqual, encoded, examples, own, page, write } from "./store.js";
 
 const MOST_BYTES = 64 << 20;
-const CIRCUIT = /\.(relay|board|rnet|png|dig|json|blif|aag|aig|s?v|net|kicad_(sch|pcb))$/i;
-const NEW_SOURCE = "chip Main(in button) {\n    lamp light;\n    power -[button]- light;\n}\n";
+const CIRCUIT = /\.(relay|board|asm|rnet|png|dig|json|blif|aag|aig|s?v|net|kicad_(sch|pcb))$/i;
+/** What a new file starts with, by its ending. @type {Record<string, string | undefined>} */
+const BEGINNINGS = {
+  relay: "chip Main(in button) {\n    lamp light;\n    power -[button]- light;\n}\n",
+  board: "",
+  asm: '#include "examples/computer/rules.asm"\n\nloop:\n    in a\n    show a\n    jmp loop\n',
+};
 const isLevels = page === "learn";
 
 /** Drafts, and what some systems add to an archive. @param {string} path */
@@ -85,15 +90,16 @@ async function importAll(chosen) {
 }
 
 async function create() {
-  const file = prompt("The name of the new file, which ends in .relay or .board")?.trim();
+  const endings = ".relay, .board, or .asm for a program of the computer";
+  const file = prompt(`The name of the new file, which ends in ${endings}`)?.trim();
   if (!file) return;
-  if (!/^[^./\\][^/\\]*\.(relay|board)$/i.test(file) || own.has(file)) {
-    status.textContent = own.has(file)
-      ? `You have a ${file} already.`
-      : "End its name in .relay or .board.";
+  const text =
+    BEGINNINGS[/^[^./\\][^/\\]*\.(relay|board|asm)$/.exec(file.toLowerCase())?.[1] ?? ""];
+  if (text === undefined || own.has(file)) {
+    status.textContent = own.has(file) ? `You have a ${file} already.` : `End it in ${endings}.`;
     return;
   }
-  await write(file, encoded(/\.relay$/i.test(file) ? NEW_SOURCE : ""));
+  await write(file, encoded(text));
   location.assign(addressOf({ file }));
 }
 
@@ -150,7 +156,7 @@ const opener = make(
 );
 opener.onclick = () => {
   status.textContent = isLevels
-    ? "Your progress is kept in this browser. Unzipped, its export suits relayc play --progress."
+    ? "Your progress is kept in this browser. Export it to go on with relayc play."
     : "They are kept in this browser until its data is cleared. A board is here once it is saved.";
   list();
   show("files");

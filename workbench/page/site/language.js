@@ -58,7 +58,9 @@ const change = ({ range: [from, to], text }) => ({ from, to, insert: text });
 /** @param {string} markdown */
 function about(markdown) {
   const parts = markdown.split(/```\w*\n?/).flatMap((part, index) => {
-    return index % 2 ? [make("code", {}, part.trim())] : prose(part);
+    return index % 2
+      ? [make("code", {}, part.trim())]
+      : prose(part.replace(/(?<!\n)\n(?![\n-])/g, " "));
   });
   return make("div", { className: "about" }, ...parts);
 }

@@ -7,8 +7,10 @@ import { box, make } from "../public/dom.js";
 import { canEdit, open, pane, showTabs } from "./editor.js";
 import { EXAMPLES, addressOf } from "./examples.js";
 import { linkTo } from "./share.js";
-import { read } from "./store.js";
+import { own, read } from "./store.js";
 import { circuit, remember } from "./subject.js";
+
+const MANUAL = "manual/index.html#manual";
 
 /** All the user's files that the circuit reads. @type {string[]} */
 let used = [circuit.file];
@@ -71,8 +73,9 @@ share.onclick = () => {
 };
 
 box("top-form").before(choice);
-box("top-form").after(share);
+box("top-form").after(make("a", { id: "manual", href: MANUAL, target: "manual" }, "Manual"), share);
 document.querySelector("main")?.before(pane);
 document.body.append(make("div", { id: "flip" }, ...sides));
 turnTo(0);
-open(circuit.file);
+// A program of the user's own is what they have come to edit.
+open(circuit.load?.map(imageOf).find((it) => own.has(it) && canEdit(it)) ?? circuit.file);

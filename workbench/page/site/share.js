@@ -3,7 +3,7 @@
 /** @import {Circuit} from "./examples.js" */
 import { deflateSync, inflateSync, strFromU8 } from "fflate";
 import { circuitOf, queryOf } from "./examples.js";
-import { areEqual, encoded, examples, own, read, write } from "./store.js";
+import { areEqual, encoded, own, read, write } from "./store.js";
 
 const START = "#1:";
 /** Longer links are cut by some programs that carry them. */
@@ -16,9 +16,7 @@ const MOST_BYTES = 1 << 20;
  */
 export function linkTo(circuit, paths) {
   const files = paths.map((path) => [path, strFromU8(read(path) ?? new Uint8Array(), true)]);
-  const isExample = paths.every((path) => !own.has(path) && examples.has(path));
   const page = new URL("playground.html", location.href).href;
-  if (isExample) return page + queryOf(circuit);
   const contents = encoded(JSON.stringify([queryOf(circuit), files]));
   const digits = btoa(strFromU8(deflateSync(contents, { level: 9 }), true));
   if (digits.length > LONGEST || contents.length >= MOST_BYTES) {

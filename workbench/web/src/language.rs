@@ -24,7 +24,7 @@ pub enum Question {
 
 struct Text {
     analysis: Analysis,
-    /// For each byte, and for the end, how many units of UTF-16 come before it.
+    /// For each byte, and for the end, how many units of UTF-16 come before it. A line's end is one.
     units: Vec<u32>,
 }
 
@@ -34,7 +34,7 @@ pub fn answer(files: &dyn Synthesizer, file: &Path, question: Question) -> Value
     for letter in analysis.text(0).chars() {
         let before = units[units.len() - 1];
         units.resize(units.len() + letter.len_utf8() - 1, before);
-        units.push(before + letter.len_utf16() as u32);
+        units.push(before + if letter == '\r' { 0 } else { letter.len_utf16() as u32 });
     }
     let text = Text { analysis, units };
     match question {
@@ -96,10 +96,10 @@ impl Text {
 
 #[test]
 fn places_count_in_utf_16() {
-    let source = "/* é😀 */ chip A(in abc, out y) { y = abd; }";
+    let source = "/* é😀 */\r\nchip A(in abc, out y) { y = abd; }";
     let files = relayc_compiler::MemoryFiles::default().with("a.relay", source);
     let ask = |question| answer(&files, "a.relay".as_ref(), question);
-    let unit = |word| source[..source.find(word).unwrap()].encode_utf16().count() as u32;
+    let unit = |word| source[..source.find(word).unwrap()].encode_utf16().count() as u32 - 1;
     let (declared, slip) = (unit("abc"), unit("abd"));
     let fault = &ask(Question::Text)["faults"][0];
     assert_eq!(fault["fix"], json!({"range": [slip, slip + 3], "text": "abc"}));

@@ -56,9 +56,7 @@ test("a saved board is a chip for the playground", async (context) => {
     await site.answer(name);
   }
   await site.press("#save");
-  await site.page.evaluate(() => void (globalThis.prompt = () => "main.relay"));
-  await site.press("#open-files");
-  await site.page.click("#new-file");
+  await site.create("main.relay");
   await site.shows("#displays", "light");
   await site.write('use "link.board" as Link;\nchip Main(out y) { Link(a: power, y); }');
   await site.shows("#tree", "Link");

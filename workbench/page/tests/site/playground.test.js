@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { EXAMPLES, addressOf } from "../../site/examples.js";
 import { phone } from "../bench.js";
 import { Site } from "./site.js";
+import { SITE } from "./wasm.js";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
 
@@ -47,11 +48,7 @@ test("a link carries a circuit to another browser, where its text stays text", a
   const site = await Site.open(context, "playground.html");
   await site.write(`chip Main(out y) { y = 1; }\ntest "${MARKUP}" for Main { print "${MARKUP}"; }`);
   await site.shows("#displays .lit");
-  await site.page.evaluate(() => {
-    navigator.clipboard.writeText = async (text) => void (globalThis.copied = text);
-  });
-  await site.press("#share");
-  const link = await site.page.evaluate(() => globalThis.copied);
+  const link = await site.share();
   await site.openPage(phone());
   await site.visit(link);
   await site.shows(".cm-content", MARKUP);
@@ -93,4 +90,64 @@ test("Verilog says that it needs Yosys, and a source in UTF-16 is read", async (
   await site.shows(".tok-comment", /^\/\/ é$/);
   await site.shows("#displays .lit");
   assert.deepEqual(site.troubles, []);
+});
+
+test("an import or a deletion of the open file reaches the editor", async (context) => {
+  const site = await Site.open(context, "playground.html");
+  await site.write("chip Mine(out y) { y = 1; }");
+  await site.shows("#tree", "Mine");
+  await site.page.evaluate(() => void (globalThis.confirm = () => true));
+  await site.press("#open-files");
+  await site.page.click("#files [title^=Undo]");
+  await site.shows(".cm-content", "chip SealIn");
+  const file = join(site.folder, "a.relay");
+  for (const chip of ["Old", "New"]) {
+    writeFileSync(file, `// a\r\nchip ${chip}(out y) {\r\n  y = 1;\r\n}\r\n`);
+    await site.page.setInputFiles("#imported", file);
+    if (chip === "Old") await site.page.click("#files a:text('a.relay')");
+    await site.shows(".tok-class", new RegExp(`^${chip}$`));
+    await site.page.evaluate(() => void (globalThis.confirm = () => true));
+  }
+  await site.page.click(".cm-content");
+  await site.page.keyboard.press("Control+Home");
+  await site.page.keyboard.type("// b");
+  await site.press("#open-files");
+  const exported = await site.download("#files [title^=Export]");
+  assert.equal(String(exported), "// b// a\r\nchip New(out y) {\r\n  y = 1;\r\n}\r\n");
+  assert.deepEqual(site.troubles, []);
+});
+
+test("a link to an example is not changed by what its reader has done to that", async (context) => {
+  const site = await Site.open(context, addressOf(EXAMPLES.at(-1)));
+  await site.shows("#editor nav", "primes.asm");
+  const link = await site.share();
+  await site.write("chip Main(out mine) { mine = 1; }");
+  await site.shows("#faults .error");
+  await site.page.goto(link);
+  await site.shows("#displays", "halted");
+  assert.equal(await site.page.locator("#faults .error").count(), 0);
+  assert.deepEqual(site.troubles, []);
+});
+
+test("a new program runs on the computer", async (context) => {
+  const site = await Site.open(context, "playground.html");
+  await site.create("mine.asm");
+  await site.shows(".cm-content", "show a");
+  await site.shows(".digit .lit");
+  assert.equal(await site.page.locator("#faults .error").count(), 0);
+  assert.deepEqual(site.troubles, []);
+});
+
+test("each link of the manual leads to a page or a heading", () => {
+  const read = (name) => readFileSync(join(SITE, "manual", name), "utf8");
+  const pages = readdirSync(join(SITE, "manual")).filter((name) => name.endsWith(".html"));
+  assert.ok(pages.includes("tutorial.html"));
+  for (const page of pages) {
+    for (const [, path, place] of read(page).matchAll(
+      / (?:href|src)="(?!https:)([^"#?]*)#?([^"]*)"/g,
+    )) {
+      const text = read(path.replace(/\/$/, "/index.html") || page);
+      assert.ok(!/^\w/.test(place) || text.includes(`id="${place}"`), `${page}: ${path}#${place}`);
+    }
+  }
 });

@@ -59,6 +59,21 @@ export class Site extends Bench {
     }, text);
   }
 
+  async create(file) {
+    await this.page.evaluate((file) => void (globalThis.prompt = () => file), file);
+    await this.press("#open-files");
+    await this.page.click("#new-file");
+  }
+
+  /** Gives the link. */
+  async share() {
+    await this.page.evaluate(() => {
+      navigator.clipboard.writeText = async (text) => void (globalThis.copied = text);
+    });
+    await this.press("#share");
+    return this.page.evaluate(() => globalThis.copied);
+  }
+
   /** Gives the bytes of the file that a click would download. */
   async download(selector) {
     await this.page.evaluate(() => {
