@@ -18,6 +18,15 @@ impl Session {
         Ok(None)
     }
 
+    /// In a level, it can still be undone on the next visit.
+    pub(crate) fn start_from(&mut self, text: &str) -> Outcome {
+        if let Some((progress, level)) = self.progress.as_ref().zip(self.level) {
+            progress.put_aside(level, &self.circuit.text).map_err(|error| error.to_string())?;
+        }
+        self.replace_sheet(text);
+        Ok(())
+    }
+
     /// The chips on the board of which the player has since made a better one.
     pub(crate) fn older_chips(&self) -> Vec<String> {
         let is_older = |&(chip, file): &(&str, &str)| {

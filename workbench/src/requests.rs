@@ -30,7 +30,7 @@ impl Session {
                 return Ok(Some(Reply::Overview { overview: self.circuit.overview() }));
             }
             Request::Edit { edit: Edit::StartOver, .. } => {
-                self.replace_sheet(self.level.map_or("", |level| level.start));
+                self.start_from(self.level.map_or("", |level| level.start))?;
             }
             Request::Edit { edit, continues } => self.edit_sheet(edit, continues)?,
             Request::Undo => self.travel(false),
@@ -109,7 +109,6 @@ impl Session {
         let Some((progress, level)) = self.progress.as_ref().zip(self.level) else { return Ok(()) };
         let solution = progress.solutions(level).iter().find(|it| it.fingerprint == fingerprint);
         let text = progress.read(level, solution.ok_or("That solution is no longer kept.")?);
-        self.replace_sheet(&text.map_err(|error| error.to_string())?);
-        Ok(())
+        self.start_from(&text.map_err(|error| error.to_string())?)
     }
 }

@@ -86,6 +86,7 @@ impl Session {
             }
             None => Toolbox::beside(&file),
         };
+        let earlier = progress.as_ref().zip(level).and_then(|it| it.0.earlier_draft(it.1));
         let mut session = Self {
             saved_text: circuit.text.clone(),
             locked: HashSet::new(),
@@ -94,7 +95,7 @@ impl Session {
             verdict: Verdict::None,
             is_stale: false,
             is_ungraded: level.is_some(),
-            editor: Editor::default(),
+            editor: Editor::after(earlier.map(|text| Sheet::read(&text))),
             picked: None,
             opened: 0,
             attempt: Attempt::default(),

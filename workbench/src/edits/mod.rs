@@ -48,6 +48,11 @@ struct Stroke<'a> {
 }
 
 impl Editor {
+    /// With one step to undo, if there is an `earlier` sheet.
+    pub fn after(earlier: Option<Sheet>) -> Self {
+        Self { undo: Vec::from_iter(earlier), ..Self::default() }
+    }
+
     /// An edit that fails changes nothing. One that `continues` a gesture is undone with it.
     pub fn apply(
         &mut self,

@@ -81,12 +81,31 @@ impl Progress {
     }
 
     pub fn note_draft(&mut self, level: &Level, text: &str) {
-        let is_it = |solution| self.read(level, solution).is_ok_and(|kept| *kept == *text);
-        if level.is_start(text) || self.solutions(level).iter().any(is_it) {
+        if self.is_start_or_solution(level, text) {
             self.drafts.remove(&level.number);
         } else {
             self.drafts.insert(level.number);
         }
+    }
+
+    /// Keeps the text of a draft that is about to be replaced whole, as by starting over.
+    pub fn put_aside(&self, level: &Level, text: &str) -> io::Result<()> {
+        let is_draft = !self.is_start_or_solution(level, text);
+        if is_draft { self.write(&self.aside(level), text) } else { Ok(()) }
+    }
+
+    /// What was [put aside](Self::put_aside), until there is another draft.
+    pub fn earlier_draft(&self, level: &Level) -> Option<Arc<str>> {
+        self.text(&self.aside(level)).ok().filter(|_| !self.has_draft(level))
+    }
+
+    fn aside(&self, level: &Level) -> PathBuf {
+        self.draft(Some(level)).with_extension("before.board")
+    }
+
+    fn is_start_or_solution(&self, level: &Level, text: &str) -> bool {
+        let is_it = |solution| self.read(level, solution).is_ok_and(|kept| *kept == *text);
+        level.is_start(text) || self.solutions(level).iter().any(is_it)
     }
 
     /// The level that was open last, or else the first that is not solved. `None` is the free board.

@@ -165,3 +165,18 @@ fn it_opens_where_it_was_left_and_marks_drafts() {
     user.open(33);
     assert_eq!(User::play(user.memory).sees["setting"]["title"], "Free board");
 }
+
+#[test]
+fn starting_over_can_be_undone_on_the_next_visit() {
+    let mut user = new_player();
+    user.draw([[2, 2], [3, 2]]);
+    let drawn = user.memory.text("p/level-01.board");
+    for _ in 0..2 {
+        user.ask(json!({"type": "edit", "edit": {"action": "start_over"}, "continues": false}));
+    }
+    assert_ne!(user.memory.text("p/level-01.board"), drawn);
+    let mut user = User::play(user.memory);
+    user.press("undo");
+    assert_eq!(user.memory.text("p/level-01.board"), drawn);
+    assert_eq!(User::play(user.memory).sees["status"]["can_undo"], false);
+}
