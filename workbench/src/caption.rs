@@ -16,7 +16,14 @@ pub struct Caption<'a> {
 
 impl Caption<'_> {
     pub fn text(&self, feed: &Feed) -> String {
-        let chips = self.chips.iter().unique().map(|chip| format!("`{chip}`")).join(", ");
+        let has_gap = |chip: &str| self.gaps.iter().any(|it| it.1 == Some(chip));
+        let chips = self
+            .chips
+            .iter()
+            .unique()
+            .filter(|chip| !has_gap(chip))
+            .map(|chip| format!("`{chip}`"))
+            .join(", ");
         let through = if chips.is_empty() { chips } else { format!(" Chips on the way: {chips}.") };
         self.verdict(feed) + &through
     }

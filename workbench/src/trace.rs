@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use itertools::Itertools;
-use relayc_compiler::board::{Drawing, Glyph, Position, Side};
+use relayc_compiler::board::{Drawing, Glyph, Position, Side, Word};
 use relayc_runtime::Segment;
 use relayc_verify::Part;
 use relayc_verify::why::Tracer;
@@ -38,24 +38,26 @@ impl Circuit {
         let feed = tracer.feed(&self.live, self.segment(target, Side::East)?);
         let (mut runs, mut gaps, mut chips) = (Vec::new(), Vec::new(), Vec::new());
         let mut caption = Caption::default();
+        let is_source = |at| self.port_at(self.origin.point(at)).is_none_or(|it| !is_output(&it.0));
         for way in feed.ways().iter().chain(feed.blocked()) {
             let (mut last, mut segment, first) = (None, way.source, runs.len());
             for hop in &way.hops {
                 let stop = self.stop(hop.part)?;
-                runs.extend(self.leg(last, stop, segment));
+                runs.extend(self.leg(last, stop, segment, &is_source));
                 chips.extend(self.outline_at(stop));
                 if !hop.conducts {
                     gaps.push(self.cells_of(stop));
                     let inside = self.outline_at(stop).map(|it| self.chip_name(it));
                     caption.gaps.push((hop.part, inside));
                     let coil = inside.and(hop.part.coil(self.live.netlist.circuit()));
-                    caption
-                        .sources
-                        .extend(coil.and_then(|it| self.off_label(stop, it)).map(|it| (it, false)));
+                    if let Some(label) = coil.and_then(|it| self.off_label(stop, it)) {
+                        gaps.push(self.word_area(label));
+                        caption.sources.push((self.drawing.board.text(label.place), false));
+                    }
                 }
                 (last, segment) = (Some(stop), hop.to);
             }
-            runs.extend(self.leg(last, Stop::Cell(target), segment));
+            runs.extend(self.leg(last, Stop::Cell(target), segment, &is_source));
             let label = runs.get(first).and_then(|run| self.drawing.board.word_at(run[0]));
             if let Some(label) = label.filter(|_| way.source != Segment::POWER) {
                 gaps.extend((!way.source_is_on).then(|| self.word_area(label)));
@@ -83,13 +85,13 @@ impl Circuit {
     }
 
     /// The label that is wired to `coil` in the chip at `stop`, unless that is pulled in.
-    fn off_label(&self, stop: Stop, coil: Segment) -> Option<&str> {
+    fn off_label(&self, stop: Stop, coil: Segment) -> Option<&Word> {
         let board = &self.drawing.board;
         let is_label = |at| matches!(board.grid.glyph(at), Glyph::Label(_));
         let run = self
             .way(&self.doors(stop), coil, is_label)
             .filter(|_| !self.live.is_pulled_in(coil))?;
-        Some(board.text(board.word_at(run[0])?.place))
+        board.word_at(run[0])
     }
 
     fn stop(&self, part: Part) -> Option<Stop> {
@@ -133,7 +135,13 @@ impl Circuit {
 
     /// Along one segment, from a stop or else from its source. Where no wire joins the two ends,
     /// each runs to a label, the supply, or the pin of another chip.
-    fn leg(&self, start: Option<Stop>, end: Stop, segment: Segment) -> Vec<Vec<Position>> {
+    fn leg(
+        &self,
+        start: Option<Stop>,
+        end: Stop,
+        segment: Segment,
+        is_source: impl Fn(Position) -> bool,
+    ) -> Vec<Vec<Position>> {
         if start == Some(end) {
             return Vec::new();
         }
@@ -150,7 +158,9 @@ impl Circuit {
             let is_pin = |at| matches!(glyph(at), Glyph::Pin(_)) && !doors.contains(&at);
             let is_supply = |at| glyph(at) == Glyph::Power;
             let supplied = (segment == Segment::POWER).then(|| self.way(doors, segment, is_supply));
+            let is_start = |at| start.is_none() && is_terminal(at) && is_source(at);
             (supplied.flatten())
+                .or_else(|| self.way(doors, segment, is_start))
                 .or_else(|| self.way(doors, segment, is_terminal))
                 .or_else(|| self.way(doors, segment, is_pin))
         });

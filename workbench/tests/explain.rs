@@ -91,11 +91,11 @@ use \"gate.board\" as Gate;
 ";
     let trace = Shown::new(board, &[("gate.board", GATE)]).why([16, 1]);
     assert_eq!(trace["chips"], json!([area(3, 0, 10, 4)]));
-    assert_eq!(trace["gaps"], json!([area(3, 0, 10, 4), cell(6, 5)]));
+    assert_eq!(trace["gaps"], json!([area(3, 0, 10, 4), cell(0, 2), cell(6, 5)]));
     assert_eq!(trace["runs"][0], json!([[0, 1], [1, 1], [2, 1], [3, 1]]));
     assert_eq!(trace["runs"][1][0], json!([10, 1]));
     let caption = "On its 2 ways, 1 diode blocks, 1 switch is open in `Gate`, `a` is off.";
-    assert_eq!(trace["caption"], format!("**Dark.** {caption} Chips on the way: `Gate`."));
+    assert_eq!(trace["caption"], format!("**Dark.** {caption}"));
 }
 
 #[test]
@@ -182,6 +182,16 @@ fn the_output_of_a_level_is_neither_blamed_nor_set() {
     let clicked = shown.ask(json!({"type": "click_label", "at": [13, 0]}));
     assert_eq!(clicked["trace"]["from"], json!([13, 0]));
     assert_eq!(clicked["ports"][0]["set"], json!([false]));
+}
+
+#[test]
+fn an_input_that_is_wired_straight_to_an_output_is_the_one_that_is_off() {
+    let mut shown = Shown::of(Session::play(Memory::with("x", ""), "progress".as_ref()).unwrap());
+    shown.ask(json!({"type": "open_level", "number": 14}));
+    let edit = json!({"action": "draw", "cells": Vec::from_iter((5..=24).map(|x| [x, 0]))});
+    shown.ask(json!({"type": "edit", "edit": edit, "continues": false}));
+    let caption = "**Dark.** No wire leads here from any power, and `on` is off.";
+    assert_eq!(shown.why([24, 0])["caption"], caption);
 }
 
 #[test]

@@ -26,6 +26,8 @@ export class Editor {
   cursor = null;
   /** What is selected or held, as the server last told. @type {Selection | null} */
   selection = null;
+  /** Of the whole board. @type {Area | null} */
+  #bounds = null;
   /** The selection's frame, which follows a drag at once. @type {Area | null} */
   frame = null;
   /** Wire that has been drawn, and that the server has yet to show. @type {Point[]} */
@@ -65,7 +67,8 @@ export class Editor {
   }
 
   /** For when every request has been answered. @param {Status} status */
-  show({ selection, clocks }) {
+  show({ selection, clocks, bounds }) {
+    this.#bounds = bounds;
     [this.#clocks, this.#writing] = [new Map(clocks), null];
     const frame = selection?.frame ?? null;
     if (this.#drag || (selection === this.selection && frame === this.frame)) return;
@@ -80,6 +83,11 @@ export class Editor {
   choose(tool) {
     this.tool = tool;
     this.drop();
+  }
+
+  selectAll() {
+    this.choose("select");
+    this.#select(this.#bounds);
   }
 
   /** Lets go of whatever is held, selected or picked. */

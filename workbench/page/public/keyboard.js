@@ -36,6 +36,7 @@ export function listenToKeys(surface, editor, camera) {
     else if (event.key === "Enter" && editor.cursor) editor.click(editor.cursor);
     else if (event.key === "Delete" || event.key === "Backspace") editor.clear();
     else if (event.key === "Escape") editor.drop();
+    else if (event.key === "a" && (event.ctrlKey || event.metaKey)) editor.selectAll();
     else if (shortcut) shortcut.click();
     else return;
     event.preventDefault();

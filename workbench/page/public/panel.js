@@ -29,7 +29,8 @@ export function showVerdict(verdict, chip) {
     text.replaceChildren(make("b", {}, "Not yet"), make("span", {}, ...sentence(verdict.reason)));
   } else if (verdict.state === "solved") {
     card.dataset.state = "solved";
-    const news = verdict.is_new ? `\`${chip}\` is in your toolbox.` : "You have one as good.";
+    const kept = verdict.is_new ? "It is kept. " : "";
+    const news = `${kept}Later levels have your best as the chip \`${chip}\`.`;
     const heading = make("b", {}, `Solved with ${scoreText(verdict.score)}`);
     text.replaceChildren(heading, make("span", {}, ...prose(news)));
   }

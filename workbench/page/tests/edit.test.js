@@ -51,6 +51,16 @@ test("an edit is saved, keeps the notes, and leaves a latch set", async (context
   assert.deepEqual(bench.errors, []);
 });
 
+test("Ctrl+A selects the whole board", async (context) => {
+  const { bench, read } = await editing(context);
+  for (const key of ["Control+a", "Delete"]) {
+    await bench.page.keyboard.press(key);
+    await bench.rest();
+  }
+  await bench.press("#save");
+  assert.doesNotMatch(read(), /\*/);
+});
+
 test("markup in labels and notes stays text", async (context) => {
   const { bench, read } = await editing(context);
   await bench.choose("label");
