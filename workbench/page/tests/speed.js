@@ -18,21 +18,23 @@ chip Main(out shown[8]) {
     computer.display.q -> shown;
 }`;
 
-/** Runs the page at full speed. Gives how far it came, and how often it was painted. */
+/** Runs the page at full speed. Gives how far it came, and its frames in the median second. */
 async function watch(bench) {
   const [ticks, frames] = await bench.page.evaluate(async (seconds) => {
     const tick = document.getElementById("tick");
     const read = () => Number(tick.textContent.replaceAll(",", ""));
-    let [frames, last] = [0, read()];
+    const frames = Array(seconds + 1).fill(0);
+    let last = read();
     const [first, end] = [last, performance.now() + 1000 * seconds];
     Object.assign(document.getElementById("speed"), { value: 99 }).dispatchEvent(
       new Event("input"),
     );
     while (performance.now() < end) {
       await new Promise(requestAnimationFrame);
-      if (read() !== last) [frames, last] = [frames + 1, read()];
+      if (read() !== last) frames[Math.ceil((end - performance.now()) / 1000)] += 1;
+      last = read();
     }
-    return [last - first, frames];
+    return [last - first, frames.slice(1).sort((a, b) => a - b)[seconds >> 1]];
   }, SECONDS);
   await bench.kill();
   return { ticks, frames };
@@ -42,8 +44,8 @@ async function watch(bench) {
 function compare({ ticks, frames }, words) {
   const { stderr } = spawnSync(RELAYC, ["run", ...words, "--ticks", String(ticks), "--timing"]);
   const share = Number(/ticks in ([\d.]+) s/.exec(stderr)[1]) / SECONDS;
-  const [painted, millions] = [frames / SECONDS, (ticks / SECONDS / 1e6).toFixed(1)];
-  console.log(`${painted} frames and ${millions} million ticks a second`);
+  const millions = (ticks / SECONDS / 1e6).toFixed(1);
+  console.log(`${frames} frames and ${millions} million ticks a second`);
   console.log(`${(100 * share).toFixed(0)}% of the ticks a second of run`);
 }
 

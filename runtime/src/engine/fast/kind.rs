@@ -2,6 +2,9 @@
 
 use StepperKind::{Events, Packed, Sweep, Window};
 
+/// The estimates of time are for native code.
+const SLOWNESS: f64 = if cfg!(target_family = "wasm") { 2.0 } else { 1.0 };
+
 /// The ways to run a machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StepperKind {
@@ -84,16 +87,17 @@ impl MethodKind {
 
     /// About how many seconds it takes to build, for a circuit of so many parts.
     pub(super) fn build_seconds(self, parts: f64) -> f64 {
-        match self {
-            Self::Flood => 0.0,
-            Self::Ticks(Events) => 10e-6 + 60e-9 * parts,
-            Self::Ticks(_) | Self::Windows => 100e-6 + 150e-9 * parts,
-            // Its first windows may take a sweep for every leap.
-            Self::Leaps(Window) => 2e-3 + 4e-6 * parts,
-            // Most of a large circuit is memory, which is not unrolled.
-            Self::Leaps(_) | Self::Domains => 500e-6 + 600e-9 * parts + 1e-6 * parts.min(50e3),
-            Self::Traces => 20e-3 + 10e-6 * parts,
-        }
+        SLOWNESS
+            * match self {
+                Self::Flood => 0.0,
+                Self::Ticks(Events) => 10e-6 + 60e-9 * parts,
+                Self::Ticks(_) | Self::Windows => 100e-6 + 150e-9 * parts,
+                // Its first windows may take a sweep for every leap.
+                Self::Leaps(Window) => 2e-3 + 4e-6 * parts,
+                // Most of a large circuit is memory, which is not unrolled.
+                Self::Leaps(_) | Self::Domains => 500e-6 + 600e-9 * parts + 1e-6 * parts.min(50e3),
+                Self::Traces => 20e-3 + 10e-6 * parts,
+            }
     }
 
     /// Building it may take so many times its budget, before it is given up for now. A leap's cost is
@@ -109,14 +113,15 @@ impl MethodKind {
 
     /// The seconds that a tick takes at the very least. A quicker incumbent needs no trial.
     pub(super) fn best_pace(self, parts: f64) -> f64 {
-        match self {
-            Self::Flood => 50e-12 * parts,
-            Self::Ticks(Sweep) => 30e-12 * parts,
-            Self::Ticks(Packed) => 20e-9 + 2e-12 * parts,
-            Self::Windows | Self::Ticks(Window) => 1e-9 + 2e-12 * parts,
-            Self::Traces => 4e-9 + 1e-12 * parts,
-            Self::Ticks(Events) | Self::Leaps(_) | Self::Domains => 0.0,
-        }
+        SLOWNESS
+            * match self {
+                Self::Flood => 50e-12 * parts,
+                Self::Ticks(Sweep) => 30e-12 * parts,
+                Self::Ticks(Packed) => 20e-9 + 2e-12 * parts,
+                Self::Windows | Self::Ticks(Window) => 1e-9 + 2e-12 * parts,
+                Self::Traces => 4e-9 + 1e-12 * parts,
+                Self::Ticks(Events) | Self::Leaps(_) | Self::Domains => 0.0,
+            }
     }
 
     /// The seconds that it loses in each tick, in which a log `reads` so many segments and the inputs
