@@ -31,6 +31,9 @@ const MOST_TICKS: u64 = 1 << 20;
 /// Reading the clock would slow a caller that steps, so only one slice in eight is timed.
 const UNTIMED_SLICES: u64 = 7;
 
+/// What a method learns in a slice is taken to serve for so many.
+const PAYBACK: u32 = 32;
+
 /// A loser waits for so many times the cost of its trial, and four times as long after each loss.
 const PATIENCE: f64 = 40.0;
 const MOST_LOSSES: i32 = 3;
@@ -152,10 +155,13 @@ impl Autotuner {
         }
     }
 
-    /// Notes a part of a timed slice.
-    pub fn record(&mut self, ticks: u64, time: Duration) {
+    /// Notes a part of a timed slice. Little of what went on `learning` counts against the pace, but
+    /// all of it is spent, so that a method that never stops learning does not hold up the others.
+    pub fn record(&mut self, ticks: u64, time: Duration, learning: Duration) {
+        let invested = learning - learning / PAYBACK;
         self.ticks += ticks;
-        self.seconds += time.as_secs_f64();
+        self.seconds += time.saturating_sub(invested).as_secs_f64();
+        self.spent += invested.as_secs_f64();
     }
 
     /// Notes a look at so many logged segments.
@@ -348,7 +354,7 @@ mod tests {
             let time = ticks as f64 * pace(kind);
             seconds[kind.index()] += time;
             if timed {
-                tuner.record(ticks, Duration::from_secs_f64(time));
+                tuner.record(ticks, Duration::from_secs_f64(time), Duration::ZERO);
             }
         }
         seconds
@@ -382,7 +388,11 @@ mod tests {
                 let pace = if kind == MethodKind::EVENTS { 1e-6 } else { 5e-6 };
                 (0..ticks).for_each(|_| habit(&mut tuner));
                 if timed {
-                    tuner.record(ticks, Duration::from_secs_f64(ticks as f64 * pace));
+                    tuner.record(
+                        ticks,
+                        Duration::from_secs_f64(ticks as f64 * pace),
+                        Duration::ZERO,
+                    );
                 }
                 tried.push(kind);
             }
@@ -392,6 +402,15 @@ mod tests {
         assert_eq!(tried(|_| {}), [true; 2]);
         assert_eq!(tried(Autotuner::note_upset), [false; 2]);
         assert_eq!(tried(|tuner| tuner.note_reads(1_000)), [false; 2]);
+    }
+
+    #[test]
+    fn learning_brings_other_trials_nearer() {
+        let mut tuner = Autotuner::new(PARTS, Vec::new());
+        let (slice, second) = (tuner.next_slice(0), Duration::from_secs(1));
+        tuner.record(slice.ticks, second, second);
+        tuner.next_slice(0);
+        assert!((tuner.spent - 1.0).abs() < 1e-6, "{}", tuner.spent);
     }
 
     #[test]

@@ -44,9 +44,6 @@ use autotuner::{Autotuner, Slice};
 use building::{Builder, Run};
 pub use kind::{MethodKind, StepperKind};
 
-/// What a method learns in a slice is taken to serve for so many.
-const PAYBACK: u32 = 32;
-
 /// Starts the fast engine with its choices made for it: each method runs its number of ticks in
 /// turn, round and round. One that cannot run the circuit leaves its turn to the flood, which
 /// [`Engine::usage`] shows. With no turns, the autotuner chooses.
@@ -373,8 +370,7 @@ impl Engine for Fast {
             self.slice.ticks = self.slice.ticks.saturating_sub(ran);
             if let Some(started) = started {
                 let learning = self.run.method.take_learning_time();
-                self.tuner
-                    .record(ran, started.elapsed().saturating_sub(learning) + learning / PAYBACK);
+                self.tuner.record(ran, started.elapsed(), learning);
             }
             if stopped_after.is_some() {
                 return true;
