@@ -119,8 +119,9 @@ struct Trial {
     candidate: MethodKind,
     /// The seconds that the run so far, and its sure future, justify for building the candidate.
     budget: f64,
-    /// What its slices and hand-overs have taken.
+    /// What its slices have taken, and its hand-overs.
     seconds: f64,
+    hand_overs: f64,
 }
 
 impl Record {
@@ -177,7 +178,7 @@ impl Autotuner {
     /// Adds the time of handing the state over, and back again, to the cost of the trial.
     pub fn charge(&mut self, time: Duration) {
         if let Some(trial) = &mut self.trial {
-            trial.seconds += 2.0 * time.as_secs_f64();
+            trial.hand_overs += 2.0 * time.as_secs_f64();
         }
     }
 
@@ -289,6 +290,7 @@ impl Autotuner {
                     candidate,
                     budget,
                     seconds: 0.0,
+                    hand_overs: 0.0,
                 })
             })?;
         self.records[trial.candidate.index()].paces = [f64::INFINITY; 2];
@@ -322,11 +324,13 @@ impl Autotuner {
         // In a first trial, the first slice may go on warming up.
         let is_far_behind = record.pace().is_finite() && record.pace() > HOPELESS * to_beat;
         if record.is_timed_twice() || (record.losses > 0 && is_far_behind) {
-            let Trial { candidate: mut loser, seconds, .. } = *trial;
+            let Trial { candidate: mut loser, mut seconds, hand_overs, .. } = *trial;
             if record.pace() < to_beat {
                 std::mem::swap(&mut self.incumbent, &mut loser);
+                // The winner's slices may have been dear, and lucky. The loser's will be as usual.
+                seconds = 2.0 * SLICE_SECONDS;
             }
-            self.back_off(loser, seconds);
+            self.back_off(loser, seconds + hand_overs);
             self.trial = None;
         }
     }
@@ -402,6 +406,29 @@ mod tests {
         assert_eq!(tried(|_| {}), [true; 2]);
         assert_eq!(tried(Autotuner::note_upset), [false; 2]);
         assert_eq!(tried(|tuner| tuner.note_reads(1_000)), [false; 2]);
+    }
+
+    #[test]
+    fn a_method_that_wins_a_dear_trial_by_luck_is_soon_replaced() {
+        let (mut tuner, mut lucky_slices) = (Autotuner::new(PARTS, Vec::new()), 2);
+        let mut with_traces = 0.0;
+        while tuner.spent < 20.0 {
+            let Slice { kind, ticks, timed } = tuner.next_slice(0);
+            let (ticks, pace) = match kind {
+                MethodKind::Traces if lucky_slices > 0 => (1 << 20, 0.2e-6),
+                MethodKind::Traces => (ticks, 5e-6),
+                MethodKind::EVENTS => (ticks, 1e-6),
+                _ => (ticks, 9e-6),
+            };
+            if kind == MethodKind::Traces {
+                with_traces += ticks as f64 * pace;
+                lucky_slices -= 1;
+            }
+            if timed {
+                tuner.record(ticks, Duration::from_secs_f64(ticks as f64 * pace), Duration::ZERO);
+            }
+        }
+        assert!((0.4..1.0).contains(&with_traces), "{with_traces}");
     }
 
     #[test]
