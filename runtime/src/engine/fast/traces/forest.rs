@@ -12,9 +12,9 @@ use super::code::Code;
 use super::formulas::Formulas;
 use crate::time::Instant;
 
-/// A tree is compiled when it has been interpreted so many times since it last was. That is rare
-/// for one that keeps on growing.
-const MISSES: [u32; 4] = [4, 16, 64, 256];
+/// A tree is compiled when it has been interpreted so many times, and again after so many times as
+/// many. So one that keeps on growing is not compiled whole for each few new ways.
+const MISSES: u64 = 4;
 
 /// A byte for each variable of the machine, and then for each operation on the way through a tree.
 /// Sixteen bits number them all, so no index needs a check. Past those, machine code has its own.
@@ -39,8 +39,8 @@ pub struct Tree {
     /// It may lack the latest ways.
     code: Option<Arc<Code>>,
     /// How often one of those has been followed without it.
-    misses: u32,
-    compilations: usize,
+    misses: u64,
+    compilations: u32,
 }
 
 /// What a tree is recorded for.
@@ -133,7 +133,7 @@ impl Forest {
     fn interpret(&mut self, tree: usize, memory: &mut Memory) -> Option<usize> {
         let Tree { mut node, misses, compilations, .. } = self.trees[tree];
         self.trees[tree].misses += 1;
-        if misses == MISSES[compilations.min(MISSES.len() - 1)] {
+        if misses == MISSES.saturating_pow(compilations + 1) {
             let started = Instant::now();
             let code = Code::new(self, node).map(Arc::new);
             self.learning_time += started.elapsed();
