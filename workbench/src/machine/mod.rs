@@ -25,10 +25,9 @@ const WAVE_TICKS: usize = 160;
 const MOST_WAVES: usize = 8;
 /// The ticks between two looks at the clock take about so long.
 const SLICE_TIME: Duration = Duration::from_millis(2);
-/// A run that nothing is set to end is taken to go on for so many ticks or seconds. Where a tick is
-/// slow, that pays for a quicker method at once.
-const LIKELY_TICKS: f64 = 50_000.0;
-const LIKELY_SECONDS: f64 = 16.0;
+/// A run that nothing is set to end is taken to go on for so long. So a vast circuit gets its quickest
+/// method at once, and a small one is not held up by trials.
+const SECONDS_A_CONTACT: f64 = 8e-6;
 
 pub struct Machine<'f> {
     pub design: Design<'f>,
@@ -138,8 +137,9 @@ impl<'f> Machine<'f> {
     pub fn advance(&mut self, time: Duration) -> Option<String> {
         let Stimulus { ticks, until, .. } = &self.stimulus;
         if self.metronome.is_running && ticks.is_none() && until.is_none() {
-            let likely = LIKELY_TICKS.min(LIKELY_SECONDS * self.metronome.ticks_a_second);
-            self.live.engine.foresee(likely as u64);
+            let reached = self.slice as f64 / SLICE_TIME.as_secs_f64();
+            let seconds = SECONDS_A_CONTACT * self.design.netlist.circuit().contacts.len() as f64;
+            self.live.engine.foresee((seconds * reached.min(self.metronome.ticks_a_second)) as u64);
         }
         let reason = self.run(self.clock.now() + time);
         if self.metronome.is_running && (reason.is_some() || self.live.hazard.is_some()) {
