@@ -43,7 +43,7 @@ impl Circuit {
             let (mut last, mut segment, first) = (None, way.source, runs.len());
             for hop in &way.hops {
                 let stop = self.stop(hop.part)?;
-                runs.extend(self.leg(last, stop, segment, &is_source));
+                runs.extend(self.leg(last, stop, segment, is_source));
                 chips.extend(self.outline_at(stop));
                 if !hop.conducts {
                     gaps.push(self.cells_of(stop));
@@ -57,7 +57,7 @@ impl Circuit {
                 }
                 (last, segment) = (Some(stop), hop.to);
             }
-            runs.extend(self.leg(last, Stop::Cell(target), segment, &is_source));
+            runs.extend(self.leg(last, Stop::Cell(target), segment, is_source));
             let label = runs.get(first).and_then(|run| self.drawing.board.word_at(run[0]));
             if let Some(label) = label.filter(|_| way.source != Segment::POWER) {
                 gaps.extend((!way.source_is_on).then(|| self.word_area(label)));
