@@ -7,7 +7,7 @@
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
-use super::method::{Stop, bits};
+use super::method::{Stop, bits, number, ones};
 use super::model::Model;
 use super::store::{Ports, Read, Store};
 use crate::Segment;
@@ -182,7 +182,17 @@ pub trait Stepper: Send + dyn_clone::DynClone {
     /// Sets an input, or overwrites what an output was in the last step.
     fn put(&mut self, variable: usize, on: bool);
 
+    /// The same for variables from the `first` on, for which `mask` and `levels` have a bit each.
+    fn put_word(&mut self, first: usize, mask: u64, levels: u64) {
+        ones(mask).for_each(|bit| self.put(first + bit, levels >> bit & 1 == 1));
+    }
+
     fn get(&self, output: usize) -> bool;
+
+    /// So many outputs, from one to 64. The `first` is the lowest bit.
+    fn get_word(&self, first: usize, count: usize) -> u64 {
+        number((first..first + count).map(|output| self.get(output)))
+    }
 
     /// The outputs that at most 64 segments are in `model`, if they all are. The first is lowest.
     fn word(&self, model: &Model, segments: &[Segment]) -> Option<u64> {

@@ -8,6 +8,7 @@
 //! clocks; the segments that are set; and the coils of the tick before. All three are copied. For
 //! the same reason, a segment that the model lacks can be had by flooding the last tick again.
 
+mod aligned;
 mod autotuner;
 mod building;
 mod dense;

@@ -16,73 +16,106 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
+use super::aligned::{Aligned, LINE};
 use super::machine::{Machine, Stepper};
-use super::method::{Stop, bits};
+use super::method::{Stop, bits, number, ones};
 use super::store::Store;
-use number::Number;
+use number::{Number, read_bytes, write_bytes};
 pub use packed::packed;
 pub use sweep::sweep;
 
 /// Reads the variables from a block of memory, and writes the outputs' next values into it.
+#[derive(Clone)]
 pub struct Program {
-    /// The number of each variable's bit. The outputs lie in the first `state` bytes.
-    places: Vec<u32>,
+    /// The number of each variable's bit. The outputs lie in the first `state` bytes, which are whole lines.
+    places: Arc<[u32]>,
     state: usize,
-    /// The byte from which the next values lie, laid out alike.
+    /// The byte from which the next values lie, laid out alike. It starts a line.
     next: usize,
     memory: usize,
-    evaluate: Box<Evaluate>,
+    evaluate: Box<dyn Evaluate>,
 }
 
-type Evaluate = dyn Fn(&mut [u8], &[u64]) + Send + Sync;
+trait Evaluate: FnMut(&mut [u8], &[u64]) + Send + dyn_clone::DynClone {}
+impl<F: FnMut(&mut [u8], &[u64]) + Send + Clone> Evaluate for F {}
+dyn_clone::clone_trait_object!(Evaluate);
 
 #[derive(Clone)]
 pub struct Dense {
-    program: Arc<Program>,
+    program: Program,
     outputs: usize,
-    memory: Vec<u8>,
+    /// Whether each variable has the byte with its number.
+    is_in_order: bool,
+    memory: Aligned<u8>,
     store: Store,
     /// The address and the data of each write port.
     writes: Arc<[[Number; 2]]>,
-    /// The state one step ago, and two.
-    past: [Vec<u8>; 2],
-    coils: Arc<[Mask]>,
-    watched: Vec<Mask>,
+    /// The state one step ago, which has the place `latest`, and two steps ago.
+    past: [Aligned<u8>; 2],
+    latest: bool,
+    /// Masks of the state.
+    coils: Arc<Aligned<u8>>,
+    watched: Aligned<u8>,
 }
-
-/// Some bits of the state, in the word that starts at a byte.
-type Mask = (usize, u64);
-
-const WORD: usize = size_of::<u64>();
-/// So many words are compared without a branch, as it is hard to foresee which has changed.
-const STRETCH: usize = 8;
 
 impl Dense {
     pub fn new(machine: &Machine, program: Program) -> Self {
         debug_assert!(machine.is_well_formed() && machine.tangles.is_empty());
+        debug_assert!(program.state.is_multiple_of(LINE) && program.next.is_multiple_of(LINE));
         let writes = machine.ports.writes.iter();
-        let padded = program.state.next_multiple_of(WORD);
         Self {
             writes: writes
                 .map(|it| [program.number(&it.address), program.number(&it.data)])
                 .collect(),
             outputs: machine.outputs.len(),
-            memory: vec![0; program.memory.max(padded)],
+            is_in_order: program.places.iter().zip(0..).all(|(&place, byte)| place == 8 * byte),
+            memory: Aligned::new(&[], program.memory),
             store: Store::new(&machine.ports),
-            past: [(); 2].map(|()| vec![0; padded]),
-            coils: program.masks(0..machine.coils).into(),
-            watched: Vec::new(),
-            program: Arc::new(program),
+            past: [(); 2].map(|()| program.mask([])),
+            latest: false,
+            coils: program.mask(0..machine.coils).into(),
+            watched: program.mask([]),
+            program,
         }
     }
+}
 
-    fn has_changed(&self, masks: &[Mask]) -> bool {
-        let word = |bytes: &[u8], at: usize| {
-            u64::from_le_bytes(bytes[at..at + WORD].try_into().expect("it is a word long"))
+#[multiversion::multiversion(targets("x86_64+avx512bw", "x86_64+avx2"))]
+fn run(dense: &mut Dense, steps: u64, stop: Stop) -> Option<u64> {
+    let Dense { program, memory, store, writes, past, latest, coils, watched, .. } = dense;
+    let (memory, mask) = (&mut **memory, if stop == Stop::AtChange { &*watched } else { coils });
+    for step in 1..=steps {
+        (program.evaluate)(memory, &store.numbers);
+        let (state, next) = memory.split_at_mut(program.next);
+        let (state, next) = (&mut state[..program.state], &next[..program.state]);
+        // The past is kept only where it may be read.
+        let has_changed = if stop != Stop::Never || steps - step < 2 {
+            *latest = !*latest;
+            advance(&mut past[usize::from(*latest)], state, next, mask)
+        } else {
+            state.copy_from_slice(next);
+            true
         };
-        let change = |&(at, mask): &Mask| (word(&self.memory, at) ^ word(&self.past[0], at)) & mask;
-        masks.chunks(STRETCH).any(|masks| masks.iter().fold(0, |all, it| all | change(it)) != 0)
+        store.write_numbers(|port, _| writes[port].each_ref().map(|number| number.read(memory)));
+        if stop != Stop::Never && has_changed == (stop == Stop::AtChange) {
+            return Some(step);
+        }
     }
+    None
+}
+
+/// Moves the state to the `past`, and `next` to the state. Gives whether a bit of the `mask` changed.
+#[inline(always)]
+fn advance(past: &mut [u8], state: &mut [u8], next: &[u8], mask: &[u8]) -> bool {
+    let mut changes = [0; LINE];
+    let written = past.as_chunks_mut::<LINE>().0.iter_mut().zip(state.as_chunks_mut().0);
+    let read = next.as_chunks::<LINE>().0.iter().zip(mask.as_chunks::<LINE>().0);
+    for ((past, state), (&next, &mask)) in written.zip(read) {
+        let before = std::mem::replace(state, next);
+        *past = before;
+        changes = std::array::from_fn(|it| changes[it] | (before[it] ^ next[it]) & mask[it]);
+    }
+    changes != [0; LINE]
 }
 
 impl Program {
@@ -98,11 +131,11 @@ impl Program {
         Number::new(&Vec::from_iter(places.map(|place| place / 8)))
     }
 
-    fn masks(&self, outputs: impl Iterator<Item = usize>) -> Vec<Mask> {
-        let mut masks = vec![0; self.state.div_ceil(WORD)];
-        let places = outputs.map(|output| self.places[output] as usize);
-        places.for_each(|place| masks[place / 64] |= 1 << (place % 64));
-        (0..).step_by(WORD).zip(masks).filter(|&(_, mask)| mask != 0).collect()
+    fn mask(&self, outputs: impl IntoIterator<Item = usize>) -> Aligned<u8> {
+        let mut mask = Aligned::new(&[], self.state);
+        let places = outputs.into_iter().map(|output| self.places[output] as usize);
+        places.for_each(|place| mask[place / 8] |= 1 << (place % 8));
+        mask
     }
 }
 
@@ -114,18 +147,34 @@ impl Stepper for Dense {
             *byte = *byte & !(1 << (place % 8)) | u8::from(on) << (place % 8);
         };
         write(0);
-        // An output that holds is passed over, so its next value has to be there already.
-        if variable < self.outputs {
+        // A step copies whole lines, and passes over an output that holds.
+        if place / 8 < self.program.state {
             write(self.program.next);
         }
+    }
+
+    fn put_word(&mut self, first: usize, mask: u64, levels: u64) {
+        if !self.is_in_order {
+            return ones(mask).for_each(|bit| self.put(first + bit, levels >> bit & 1 == 1));
+        }
+        let (state, next) = self.memory.split_at_mut(self.program.next);
+        write_bytes([&mut state[first..], &mut next[first..]], mask, levels);
     }
 
     fn get(&self, output: usize) -> bool {
         self.program.read(&self.memory, output)
     }
 
+    fn get_word(&self, first: usize, count: usize) -> u64 {
+        match self.is_in_order {
+            true => read_bytes(&self.memory[first..], count),
+            false => number((first..first + count).map(|output| self.get(output))),
+        }
+    }
+
     fn earlier(&self, steps: usize) -> FixedBitSet {
-        bits(self.outputs, |output| self.program.read(&self.past[steps - 1], output))
+        let past = &self.past[usize::from(self.latest == (steps == 1))];
+        bits(self.outputs, |output| self.program.read(past, output))
     }
 
     fn store(&self) -> &Store {
@@ -137,28 +186,10 @@ impl Stepper for Dense {
     }
 
     fn watch(&mut self, outputs: &[usize]) {
-        self.watched = self.program.masks(outputs.iter().copied());
+        self.watched = self.program.mask(outputs.iter().copied());
     }
 
     fn run(&mut self, steps: u64, stop: Stop) -> Option<u64> {
-        let Program { state, next, .. } = *self.program;
-        (1..=steps).find(|&step| {
-            // The past is kept only where it may be read.
-            if stop != Stop::Never || steps - step < 2 {
-                self.past.swap(0, 1);
-                self.past[0][..state].copy_from_slice(&self.memory[..state]);
-            }
-            (self.program.evaluate)(&mut self.memory, &self.store.numbers);
-            self.memory.copy_within(next..next + state, 0);
-            self.store.write_numbers(|port, _| {
-                let [address, data] = &self.writes[port];
-                [address.read(&self.memory), data.read(&self.memory)]
-            });
-            match stop {
-                Stop::Never => false,
-                Stop::AtChange => self.has_changed(&self.watched),
-                Stop::WhenSettled => !self.has_changed(&self.coils),
-            }
-        })
+        run(self, steps, stop)
     }
 }

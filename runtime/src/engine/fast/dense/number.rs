@@ -1,9 +1,13 @@
-//! Reading a number whose bits have a byte each, eight bytes at a time where they lie side by side.
+//! Numbers whose bits have a byte each, read and written eight bytes at a time where they lie side by side.
 
 /// Bit 0 of byte `n`, times this, is bit `56 + n`. No other product reaches the top byte.
 const GATHER: u64 = 0x0102_0408_1020_4080;
 
+/// Bit 0 of each byte.
+const LOWEST: u64 = 0x0101_0101_0101_0101;
+
 /// Stretches of bytes: the first of each, its bits, and which bit of the number it starts with.
+#[derive(Clone)]
 pub struct Number(Vec<(usize, u64, usize)>);
 
 impl Number {
@@ -13,22 +17,58 @@ impl Number {
         let stretches = bytes.chunk_by(|&a, &b| a + 1 == b).flat_map(|run| run.chunks(8));
         let stretches = stretches.map(|bytes| {
             bit += bytes.len();
-            (bytes[0], 0x0101_0101_0101_0101 >> (64 - 8 * bytes.len()), bit - bytes.len())
+            (bytes[0], LOWEST >> (64 - 8 * bytes.len()), bit - bytes.len())
         });
         Self(stretches.collect())
     }
 
     #[inline]
     pub fn read(&self, memory: &[u8]) -> u64 {
-        self.0.iter().fold(0, |number, &(first, mask, bit)| {
-            let bytes = memory[first..].first_chunk().expect("the state does not end the memory");
-            number | (u64::from_le_bytes(*bytes) & mask).wrapping_mul(GATHER) >> 56 << bit
-        })
+        let gathered = |&(first, mask, bit)| gather(&memory[first..], mask) << bit;
+        self.0.iter().map(gathered).fold(0, |number, bits| number | bits)
     }
+}
+
+/// The number in the first so many bytes, from one to 64.
+#[inline]
+pub fn read_bytes(bytes: &[u8], count: usize) -> u64 {
+    let gathered = |bit| gather(&bytes[bit..], LOWEST) << bit;
+    (0..count).step_by(8).map(gathered).fold(0, |number, bits| number | bits)
+        & u64::MAX >> (64 - count)
+}
+
+/// Writes the bits of the `mask` to both `copies`, which are equal.
+#[inline]
+pub fn write_bytes(mut copies: [&mut [u8]; 2], mut mask: u64, levels: u64) {
+    while mask != 0 {
+        let bit = mask.trailing_zeros() as usize & !7;
+        let [kept, new] = [!mask, mask & levels].map(|bits| spread((bits >> bit) as u8));
+        let word = (word(&copies[0][bit..]) & kept | new).to_le_bytes();
+        copies.iter_mut().for_each(|bytes| bytes[bit..][..word.len()].copy_from_slice(&word));
+        mask &= !(0xff << bit);
+    }
+}
+
+#[inline]
+fn word(bytes: &[u8]) -> u64 {
+    u64::from_le_bytes(*bytes.first_chunk().expect("the variables do not end the memory"))
+}
+
+#[inline]
+fn gather(bytes: &[u8], mask: u64) -> u64 {
+    (word(bytes) & mask).wrapping_mul(GATHER) >> 56
+}
+
+/// Byte `n` keeps bit `n` of its copy, and the addition carries that to its top.
+#[inline]
+fn spread(bits: u8) -> u64 {
+    ((u64::from(bits) * LOWEST & 0x8040_2010_0804_0201) + 0x7f * LOWEST) >> 7 & LOWEST
 }
 
 #[cfg(test)]
 mod tests {
+    use rand::{RngExt, SeedableRng};
+
     use super::*;
 
     #[test]
@@ -38,6 +78,22 @@ mod tests {
             let mut memory = [0xff; 28];
             (0..).zip(bytes).for_each(|(bit, byte)| memory[byte] = 0xfe | (number >> bit) as u8);
             assert_eq!(Number::new(&bytes).read(&memory), number);
+        }
+    }
+
+    #[test]
+    fn a_mask_chooses_the_bytes_that_are_written() {
+        let mut random = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(0);
+        for _ in 0..1000 {
+            let [old, mask, levels] = random.random::<[u64; 3]>();
+            let mask = mask >> random.random_range(0..64) << random.random_range(0..64);
+            let mut copies = [std::array::from_fn::<_, 64, _>(|bit| (old >> bit) as u8 | 0xfe); 2];
+            write_bytes(copies.each_mut().map(|it| &mut it[..]), mask, levels);
+            let (new, count) = (old & !mask | levels & mask, random.random_range(1..=64));
+            assert!(
+                (0..64).all(|bit| copies.iter().all(|it| it[bit] & 1 == (new >> bit) as u8 & 1))
+            );
+            assert_eq!(read_bytes(&copies[0], count), new << (64 - count) >> (64 - count));
         }
     }
 }

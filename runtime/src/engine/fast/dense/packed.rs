@@ -10,6 +10,8 @@
 //! part reads its own group, and groups that run in the order of their levels find all that they
 //! read worked out. It assumes that the machine has no tangles and no store.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
@@ -111,9 +113,10 @@ fn lay_out(
     places.truncate(variables);
     // A gather may read one block past the last that it needs.
     let (signals, bytes) = (next + state + 1, size_of::<Block>());
+    let laid_out = Arc::new(laid_out);
     let evaluate = Box::new(move |memory: &mut [u8], _: &[u64]| {
         evaluate(&laid_out, memory.split_at_mut(signals * bytes))
     });
     let [state, next, memory] = [state, next, signals + working].map(|blocks| blocks * bytes);
-    Some((cost, Program { places, state, next, memory, evaluate }))
+    Some((cost, Program { places: places.into(), state, next, memory, evaluate }))
 }

@@ -18,7 +18,6 @@ mod latches;
 mod native;
 mod order;
 mod program;
-mod signals;
 #[cfg(test)]
 mod tests;
 mod window;

@@ -20,7 +20,7 @@ use itertools::Itertools;
 
 use super::latches::{as_choice, as_choices};
 use super::order::blocks;
-use super::signals::Signals;
+use crate::engine::fast::aligned::Aligned;
 use crate::engine::fast::machine::{Machine, Origin};
 use crate::engine::fast::native::Function;
 use crate::logic::{Gate, Term};
@@ -33,6 +33,8 @@ const WHOLE_SWEEPS: usize = 8;
 
 /// A bit for each tick of a window.
 type Signal<const WORDS: usize> = [u64; WORDS];
+
+pub type Signals = Aligned<u64>;
 
 /// Its signals are a zero, two for machine code, one for each source, each output's result, each of
 /// those a tick later, and one for each gate.

@@ -7,7 +7,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
 use super::Window;
 use super::program::Program;
-use super::signals::Signals;
+use super::program::Signals;
 use crate::engine::fast::machine::{Machine, Origin, Stepper};
 use crate::engine::fast::method::Stop;
 use crate::engine::fast::store::Ports;

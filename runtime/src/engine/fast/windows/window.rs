@@ -9,8 +9,7 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
-use super::program::Program;
-use super::signals::Signals;
+use super::program::{Program, Signals};
 use crate::engine::Unfit;
 use crate::engine::fast::machine::{Machine, Stepper};
 use crate::engine::fast::method::{Stop, bits};

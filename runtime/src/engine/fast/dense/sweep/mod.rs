@@ -17,9 +17,12 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use super::Program;
+use crate::engine::fast::aligned::LINE;
 use crate::engine::fast::machine::Machine;
 use order::Block;
 use tables::Table;
@@ -57,21 +60,22 @@ pub fn sweep(machine: &Machine) -> Option<Program> {
 fn interpreted(machine: &Machine) -> Option<Program> {
     let (gates, outputs) = (machine.gates.len(), machine.outputs.len());
     let tables = tables::tables(machine);
-    let end = machine.variable_count() + tables.len();
-    if end >= MEMORY {
+    let inner = machine.variable_count() + tables.len() - outputs;
+    let [state, next] = [outputs, inner].map(|bytes| bytes.next_multiple_of(LINE));
+    if next + state >= MEMORY {
         return None;
     }
-    let (blocks, next) = (order::blocks(&tables, gates), end - outputs);
+    let blocks = order::blocks(&tables, gates);
     let mut layout = Layout { machine, bytes: vec![0; gates + outputs], next };
     let mut free = [machine.variable_count(), next];
     layout.allot(&blocks, &mut free);
-    debug_assert_eq!(free, [next, end], "each table is placed once");
+    debug_assert_eq!(free, [inner, next + outputs], "each table is placed once");
     let places = (0..machine.variable_count()).map(|it| 8 * u32::from(layout.variable(it)));
-    let steps = layout.steps(&blocks);
+    let steps = Arc::<[Step]>::from(layout.steps(&blocks));
     let evaluate = Box::new(move |memory: &mut [u8], numbers: &[u64]| {
         evaluate(&steps, memory.try_into().expect("the program asked for so much"), numbers)
     });
-    Some(Program { places: places.collect(), state: outputs, next, memory: MEMORY, evaluate })
+    Some(Program { places: places.collect(), state, next, memory: MEMORY, evaluate })
 }
 
 /// The memory holds the variables, the inner tables, and from `next` on those of the outputs.

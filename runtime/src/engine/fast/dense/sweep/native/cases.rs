@@ -4,6 +4,8 @@
 //! is exact because it runs only in a step that starts with just those values. All cases keep the
 //! state in the same bytes, and nothing else lasts from step to step, so any may follow any other.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::control::control;
@@ -25,25 +27,26 @@ const BACK_OFF: u64 = 8;
 const MOST_COMPILED: usize = 128;
 const MOST_COUNTED: usize = 4096;
 
+#[derive(Clone)]
 pub struct Cases {
-    machine: Machine,
-    whole: Routine,
+    machine: Arc<Machine>,
+    whole: Arc<Routine>,
     control: Vec<usize>,
     key: Number,
-    compiled: FxHashMap<u64, Routine>,
+    compiled: FxHashMap<u64, Arc<Routine>>,
     /// The steps that other values of the control have had.
     counts: FxHashMap<u64, u32>,
     /// The steps of the whole sweep, and from which of them on the next samples are taken.
     steps: u64,
     due: u64,
-    samples: Vec<Vec<bool>>,
+    samples: Vec<Arc<[bool]>>,
 }
 
 impl Cases {
-    pub fn new(machine: Machine, whole: Routine) -> Self {
+    pub fn new(machine: Machine, whole: Arc<Routine>) -> Self {
         let due = STEPS_FOR_A_VARIABLE * machine.variable_count() as u64;
         let (control, compiled, counts, samples) = Default::default();
-        let key = Number::new(&[]);
+        let (machine, key) = (machine.into(), Number::new(&[]));
         Self { machine, whole, control, key, compiled, counts, steps: 0, due, samples }
     }
 
@@ -88,7 +91,7 @@ impl Cases {
                 values[variable] = Some(key >> bit & 1 == 1);
             }
             let case = function(&self.machine.given(&values)).filter(|it| it.bytes <= bytes);
-            self.compiled.extend(case.map(|case| (key, case)));
+            self.compiled.extend(case.map(|case| (key, case.into())));
         }
     }
 }
@@ -113,7 +116,7 @@ mod tests {
             let (state, next) = (machine.outputs.len(), Layout::of(&machine).next);
             let numbers = Vec::from_iter((0..machine.ports.size).map(|_| random.random()));
             let (mut memory, common) = (vec![0; 4096], random.random::<[u8; 4]>());
-            let mut cases = Cases::new(machine.clone(), whole);
+            let mut cases = Cases::new(machine.clone(), whole.into());
             for count in 0..30_000 {
                 if count % 8 == 0 {
                     random.fill(&mut memory[..state]);

@@ -1,6 +1,8 @@
 //! Guessing from samples of a run which variables are a machine's control: those that leave few
 //! gates to work out once they are known, and have few values between them.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use super::listing::listing;
@@ -26,7 +28,7 @@ const MOST_CASES: usize = 64;
 const LARGEST_SHARE: f64 = 0.7;
 
 /// At most 64, and none if they would gain too little. A sample has a value for each variable.
-pub fn control(machine: &Machine, samples: &[Vec<bool>]) -> Vec<usize> {
+pub fn control(machine: &Machine, samples: &[Arc<[bool]>]) -> Vec<usize> {
     let trial = Trial::new(machine, samples);
     let (mut chosen, mut cases) = (Vec::new(), vec![0; samples.len()]);
     let (mut work, mut entropy) = (trial.work(&chosen), 0.0);
@@ -82,7 +84,7 @@ struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    fn new(machine: &'a Machine, samples: &[Vec<bool>]) -> Self {
+    fn new(machine: &'a Machine, samples: &[Arc<[bool]>]) -> Self {
         let few = samples.iter().step_by(samples.len().div_ceil(64));
         let word = |variable: usize| number(few.clone().map(|sample| sample[variable]));
         let values = simulate(&machine.gates, |origin| match origin {

@@ -5,8 +5,9 @@ mod control;
 mod listing;
 
 use std::iter::once;
-use std::sync::Mutex;
+use std::sync::Arc;
 
+use crate::engine::fast::aligned::LINE;
 use crate::engine::fast::dense::{Evaluate, Program};
 use crate::engine::fast::machine::Machine;
 use crate::engine::fast::native::{Layout, Routine, assemble, can_assemble};
@@ -18,18 +19,17 @@ const FEWEST_GATES_FOR_CASES: usize = 1000;
 
 /// `None` if the processor or the system cannot run it.
 pub fn compile(machine: &Machine) -> Option<Program> {
-    let whole = function(machine)?;
+    let whole = Arc::new(function(machine)?);
     // A case may need more slots than the whole.
     let memory = 2 * whole.bytes.max(Layout::of(machine).slots);
-    let evaluate: Box<Evaluate> = if machine.gates.len() < FEWEST_GATES_FOR_CASES {
-        Box::new(move |memory, numbers| whole.call(0, memory, numbers))
+    let evaluate: Box<dyn Evaluate> = if machine.gates.len() < FEWEST_GATES_FOR_CASES {
+        Box::new(move |memory: &mut [u8], numbers: &[u64]| whole.call(0, memory, numbers))
     } else {
-        // The copies of a stepper share what any of them learns.
-        let cases = Mutex::new(Cases::new(machine.clone(), whole));
-        Box::new(move |memory, numbers| cases.lock().expect("no step panics").step(memory, numbers))
+        let mut cases = Cases::new(machine.clone(), whole);
+        Box::new(move |memory: &mut [u8], numbers: &[u64]| cases.step(memory, numbers))
     };
     let places = (0..machine.variable_count() as u32).map(|variable| 8 * variable).collect();
-    let (state, next) = (machine.outputs.len(), Layout::of(machine).next);
+    let (state, next) = (machine.outputs.len().next_multiple_of(LINE), Layout::of(machine).next);
     Some(Program { places, state, next, memory, evaluate })
 }
 
@@ -40,10 +40,11 @@ fn function(machine: &Machine) -> Option<Routine> {
 }
 
 impl Layout {
-    /// The memory holds the variables, a zero, the next outputs, the numbers read, and the slots.
+    /// The memory holds the variables, a word of zeros, as much again for the next values, the numbers
+    /// read, and the slots.
     fn of(machine: &Machine) -> Self {
-        let next = (machine.variable_count() + size_of::<u32>()).next_multiple_of(64);
-        let numbers = (next + machine.outputs.len()).next_multiple_of(64);
+        let next = (machine.variable_count() + size_of::<u64>()).next_multiple_of(LINE);
+        let numbers = 2 * next;
         Self { next, numbers, slots: numbers + size_of::<u64>() * machine.ports.reads.len() }
     }
 }
