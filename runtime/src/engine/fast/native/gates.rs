@@ -18,10 +18,12 @@ pub fn can_assemble() -> bool {
     Width::Half.is_supported()
 }
 
-/// `bytes` tells for each gate where it lies, if no line works it out.
+/// `bytes` tells for each gate where it lies, if no line works it out. Those from `first_wide` on
+/// are [wide](super::LANES).
 pub fn assemble(
     lines: &[Line],
     bytes: impl Iterator<Item = Option<usize>>,
+    first_wide: usize,
     Layout { next, numbers, slots }: Layout,
 ) -> Option<Function> {
     let value = |byte: Option<usize>| Value { memory: byte.map(Place::Memory), ..Value::default() };
@@ -35,6 +37,7 @@ pub fn assemble(
         inverted: vec![false; values.len()],
         allocator: Allocator::new(Width::Half, values, slots),
         tested: None,
+        first_wide,
         next,
         numbers,
     };
@@ -53,6 +56,7 @@ struct Compiler {
     inverted: Vec<bool>,
     /// The gate whose test is still in the flags.
     tested: Option<usize>,
+    first_wide: usize,
     /// Where the next outputs and the numbers read lie.
     next: usize,
     numbers: usize,
@@ -80,7 +84,10 @@ impl Compiler {
                     Place::Register(register) if !self.is_inverted(term) => register,
                     _ => self.copy_as(term, false),
                 };
-                self.allocator.code.store_byte(self.next + output, register);
+                match term.index() < self.first_wide {
+                    true => self.allocator.code.store_byte(self.next + output, register),
+                    false => self.allocator.code.store(self.next + output, register),
+                }
             }
             Line::Number(byte, number) => self.allocator.code.store_number(byte, number),
             Line::If(term) => {

@@ -4,11 +4,16 @@ use crate::engine::fast::machine::Origin;
 use crate::engine::fast::store::Read;
 use crate::logic::{Gate, Term};
 
+/// A *wide* gate has a value in each of so many bytes. So have its operands, but for the condition
+/// of a multiplexer.
+pub const LANES: usize = 4;
+
 pub enum Line {
     /// Works out the gate with this index.
     Gate(usize, Gate<Origin>),
     /// Fetches the number of a read, for the bits that follow.
     Read(usize, Read),
+    /// A wide term is written to this output and the next ones.
     Output(usize, Term),
     /// Writes a constant to the four bytes from this one on.
     Number(usize, u32),

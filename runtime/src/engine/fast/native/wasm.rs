@@ -1,6 +1,6 @@
 //! A list of gates as a WebAssembly module, which the browser turns into machine code.
 //!
-//! Each gate is a local that holds 0 or 1, as each byte of the memory does, and a guard is an `if`. A
+//! Each gate is a local that holds 0 or 1 in each lane, as each byte of the memory does, and a guard is an `if`. A
 //! gate may be held inverted, which its readers allow for. One that was passed over is 0, which reaches
 //! no output just as a stale value does not.
 
@@ -9,7 +9,7 @@ use wasm_encoder::{
     InstructionSink, MemArg, MemoryType, Module, TypeSection, ValType,
 };
 
-use super::{Layout, Line};
+use super::{LANES, Layout, Line};
 use crate::engine::fast::machine::Origin;
 use crate::engine::fast::store::Read;
 use crate::logic::{Gate, Term};
@@ -55,10 +55,12 @@ pub fn can_assemble() -> bool {
     true
 }
 
-/// `bytes` tells for each gate where it lies, if no line works it out.
+/// `bytes` tells for each gate where it lies, if no line works it out. Those from `first_wide` on
+/// are [wide](super::LANES).
 pub fn assemble(
     lines: &[Line],
     bytes: impl Iterator<Item = Option<usize>>,
+    first_wide: usize,
     Layout { next, .. }: Layout,
 ) -> Option<Routine> {
     let reads = lines.iter().map(|line| if let Line::Read(read, _) = line { read + 1 } else { 0 });
@@ -71,6 +73,7 @@ pub fn assemble(
     let mut compiler = Compiler {
         code: function.instructions(),
         values: bytes.map(|byte| Value::Byte(byte.unwrap_or(0))).collect(),
+        first_wide,
         free: FIRST_READ + reads as u32,
         bytes: 0,
         numbers: 0,
@@ -92,6 +95,7 @@ struct Compiler<'a> {
     code: InstructionSink<'a>,
     /// Of each gate.
     values: Vec<Value>,
+    first_wide: usize,
     /// The next local.
     free: u32,
     bytes: usize,
@@ -110,9 +114,10 @@ impl<'a> Compiler<'a> {
             }
             Line::Read(read, ref port) => self.read(read, port),
             Line::Output(output, term) => {
-                let place = self.place(next + output, 1);
+                let (place, is_wide) = (self.place(next + output, LANES), self.is_wide(term));
                 self.code.local_get(MEMORY);
-                self.push(&[term]).i32_store8(place);
+                let code = self.push(&[term]);
+                _ = if is_wide { code.i32_store(place) } else { code.i32_store8(place) };
             }
             Line::Number(byte, number) => {
                 let place = self.place(byte, size_of::<u32>());
@@ -164,6 +169,10 @@ impl<'a> Compiler<'a> {
         self.numbers = self.numbers.max(base + (1 << address.len()));
     }
 
+    fn is_wide(&self, term: Term) -> bool {
+        term.index() >= self.first_wide
+    }
+
     fn is_inverted(&self, term: Term) -> bool {
         let value = self.values[term.index()];
         matches!(value, Value::Local { is_inverted: true, .. }) != term.is_inverted()
@@ -176,15 +185,19 @@ impl<'a> Compiler<'a> {
 
     fn push(&mut self, terms: &[Term]) -> &mut InstructionSink<'a> {
         for &term in terms {
+            let is_wide = self.is_wide(term);
             match self.values[term.index()] {
                 Value::Local { index, .. } => self.code.local_get(index),
                 Value::Byte(byte) => {
-                    let place = self.place(byte, 1);
-                    self.code.local_get(MEMORY).i32_load8_u(place)
+                    let place = self.place(byte, LANES);
+                    let code = self.code.local_get(MEMORY);
+                    if is_wide { code.i32_load(place) } else { code.i32_load8_u(place) }
                 }
             };
             if self.is_inverted(term) {
-                self.code.i32_const(1).i32_xor();
+                self.code
+                    .i32_const(if is_wide { i32::from_le_bytes([1; LANES]) } else { 1 })
+                    .i32_xor();
             }
         }
         &mut self.code

@@ -35,7 +35,7 @@ impl Code {
         let mut listing = Listing { forest, lines: Vec::new(), bytes, terms };
         can_assemble().then(|| listing.add_node(node, Term::TRUE))?;
         let layout = Layout { next: 0, numbers: FREE, slots: FREE };
-        let function = assemble(&listing.lines, listing.bytes.into_iter(), layout)?;
+        let function = assemble(&listing.lines, listing.bytes.into_iter(), usize::MAX, layout)?;
         (function.bytes <= size_of::<Memory>()).then_some(Self(function))
     }
 

@@ -1,7 +1,8 @@
-//! The sweep as machine code: its [`listing`], and [`cases`] of that for a long run.
+//! The sweep as machine code: its [`listing`] with like gates in [`lanes`], and [`cases`] of that for a long run.
 
 mod cases;
 mod control;
+mod lanes;
 mod listing;
 
 use std::iter::once;
@@ -12,6 +13,7 @@ use crate::engine::fast::dense::{Evaluate, Program};
 use crate::engine::fast::machine::Machine;
 use crate::engine::fast::native::{Layout, Routine, assemble, can_assemble};
 use cases::Cases;
+use lanes::widen;
 use listing::listing;
 
 /// A smaller machine has less to gain from cases than it costs to choose one.
@@ -36,7 +38,9 @@ pub fn compile(machine: &Machine) -> Option<Program> {
 fn function(machine: &Machine) -> Option<Routine> {
     let lines = can_assemble().then(|| listing(machine))?;
     let variables = (1..machine.gates.len()).map(|gate| machine.variable(gate));
-    assemble(&lines, once(Some(machine.variable_count())).chain(variables), Layout::of(machine))
+    let mut bytes = Vec::from_iter(once(Some(machine.variable_count())).chain(variables));
+    let lines = widen(lines, &mut bytes);
+    assemble(&lines, bytes.into_iter(), machine.gates.len(), Layout::of(machine))
 }
 
 impl Layout {
