@@ -1,6 +1,11 @@
 //! What a domain tells the others: a log of the changes in its *wires*, which each reads at its own pace.
 
+use itertools::Itertools;
+
 use crate::Segment;
+use crate::engine::fast::method::{number, ones};
+
+const WORD: usize = u64::BITS as usize;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Wire {
@@ -9,12 +14,14 @@ pub struct Wire {
     pub is_early: bool,
 }
 
-/// From when so many ticks have run, the wire is at this level.
+/// From when so many ticks have run, a word of 64 wires is at these levels.
 #[derive(Clone, Copy)]
 struct Change {
     tick: u64,
-    wire: u32,
-    on: bool,
+    word: usize,
+    levels: u64,
+    /// The wires that differ from before.
+    turned: u64,
 }
 
 #[derive(Clone, Default)]
@@ -23,9 +30,20 @@ pub struct Border {
     changes: Vec<Change>,
     /// The number of the first. A tap that is further back starts again from `first_levels`.
     first: usize,
-    /// Of the wires before those changes, and after them.
-    first_levels: Vec<bool>,
-    last_levels: Vec<bool>,
+    /// Of the words before those changes, and after them.
+    first_levels: Vec<u64>,
+    last_levels: Vec<u64>,
+}
+
+/// Wires in a row within one word, which a writer or a reader also numbers in a row, from `name` on.
+#[derive(Clone, Copy)]
+pub struct Span {
+    pub name: usize,
+    pub count: usize,
+    word: usize,
+    shift: usize,
+    /// Its wires in that word.
+    mask: u64,
 }
 
 /// A reader's place in a border.
@@ -33,26 +51,41 @@ pub struct Border {
 pub struct Tap {
     /// The domain whose border it reads.
     pub domain: usize,
-    /// What the reader calls each wire, if it reads it.
-    names: Vec<Option<usize>>,
+    /// What it reads of each word, as a mask and as spans.
+    words: Vec<(u64, Vec<Span>)>,
     next: usize,
+}
+
+/// `names` has some wires, each with another number for it.
+pub fn spans(names: impl IntoIterator<Item = (usize, usize)>) -> Vec<Span> {
+    let names = names.into_iter().sorted_unstable().collect_vec();
+    let rows = names.chunk_by(|a, b| (a.0 + 1, a.1 + 1) == *b && b.0 % WORD != 0);
+    let spans = rows.map(|row| {
+        let ((wire, name), count) = (row[0], row.len());
+        let (word, shift) = (wire / WORD, wire % WORD);
+        Span { name, count, word, shift, mask: u64::MAX >> (WORD - count) << shift }
+    });
+    spans.collect()
 }
 
 impl Border {
     /// Drops every change, and makes all taps start again.
-    pub fn restart(&mut self, levels: Vec<bool>) {
+    pub fn restart(&mut self, levels: &[bool]) {
         self.first += self.changes.len() + 1;
         self.changes.clear();
-        (self.first_levels, self.last_levels) = (levels.clone(), levels);
+        self.first_levels = levels.chunks(WORD).map(|it| number(it.iter().copied())).collect();
+        self.last_levels = self.first_levels.clone();
     }
 
+    /// The first wire of the `span` is the lowest of the `levels`.
     #[inline]
-    pub fn note(&mut self, tick: u64, wire: usize, on: bool) {
+    pub fn note(&mut self, tick: u64, &Span { word, shift, mask, .. }: &Span, levels: u64) {
         debug_assert!(self.changes.last().is_none_or(|last| last.tick <= tick));
-        // Whether a bit of data has changed is hard to foresee, so there is no branch on it.
-        let is_new = std::mem::replace(&mut self.last_levels[wire], on) != on;
-        let count = self.changes.len() + usize::from(is_new);
-        self.changes.push(Change { tick, wire: wire as u32, on });
+        let turned = (self.last_levels[word] ^ levels << shift) & mask;
+        self.last_levels[word] ^= turned;
+        // Whether data has changed is hard to foresee, so there is no branch on it.
+        let count = self.changes.len() + usize::from(turned != 0);
+        self.changes.push(Change { tick, word, levels: self.last_levels[word], turned });
         self.changes.truncate(count);
     }
 
@@ -60,38 +93,57 @@ impl Border {
     pub fn forget_before(&mut self, tick: u64) {
         let count = self.changes.partition_point(|change| change.tick < tick);
         self.first += count;
-        self.changes.drain(..count).for_each(|it| self.first_levels[it.wire as usize] = it.on);
+        self.changes.drain(..count).for_each(|it| self.first_levels[it.word] = it.levels);
     }
 }
 
 impl Tap {
     /// `names` has each wire that is read, with the reader's name for it.
     pub fn new(domain: usize, names: impl IntoIterator<Item = (usize, usize)>) -> Self {
-        let mut tap = Self { domain, names: Vec::new(), next: 0 };
-        for (wire, name) in names {
-            tap.names.resize(tap.names.len().max(wire + 1), None);
-            tap.names[wire] = Some(name);
+        let mut words = Vec::<(u64, Vec<Span>)>::new();
+        for span in spans(names) {
+            words.resize(span.word + 1, Default::default());
+            words[span.word].0 |= span.mask;
+            words[span.word].1.push(span);
         }
-        tap
+        Self { domain, words, next: 0 }
     }
 
     /// Reports all that is new up to `tick`, and gives the tick of the next change that is known.
+    /// A report is a name, a mask of the names from there on that are new, and their levels.
     #[inline]
-    pub fn read(&mut self, border: &Border, tick: u64, mut report: impl FnMut(usize, bool)) -> u64 {
+    pub fn read(
+        &mut self,
+        border: &Border,
+        tick: u64,
+        mut report: impl FnMut(usize, u64, u64),
+    ) -> u64 {
+        let mut tell = |spans: &[Span], new: u64, levels: u64| {
+            for span in spans.iter().filter(|span| span.mask & new != 0) {
+                report(span.name, (span.mask & new) >> span.shift, levels >> span.shift);
+            }
+        };
         if self.next < border.first {
-            let levels = self.names.iter().zip(&border.first_levels);
-            levels.for_each(|(name, &on)| name.iter().for_each(|&name| report(name, on)));
+            let levels = self.words.iter().zip(&border.first_levels);
+            levels.for_each(|((_, spans), &levels)| tell(spans, u64::MAX, levels));
             self.next = border.first;
         }
         for change in &border.changes[self.next - border.first..] {
-            if let Some(&Some(name)) = self.names.get(change.wire as usize) {
+            if let Some((_, spans)) =
+                self.words.get(change.word).filter(|it| it.0 & change.turned != 0)
+            {
                 if change.tick > tick {
                     return change.tick;
                 }
-                report(name, change.on);
+                tell(spans, change.turned, change.levels);
             }
             self.next += 1;
         }
         u64::MAX
     }
+}
+
+/// Passes a tap's reports on, a name at a time.
+pub fn singly(mut report: impl FnMut(usize, bool)) -> impl FnMut(usize, u64, u64) {
+    move |first, new, levels| ones(new).for_each(|bit| report(first + bit, levels >> bit & 1 == 1))
 }

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::border::{Border, Tap, Wire};
+use super::border::{Border, Span, Tap, Wire, singly, spans};
 use super::cut::with_wires;
 use crate::Segment;
 use crate::engine::Unfit;
 use crate::engine::fast::kind::StepperKind;
 use crate::engine::fast::leaps::{Plan, Refusal};
 use crate::engine::fast::machine::Stepper;
-use crate::engine::fast::method::{Method, Stop};
+use crate::engine::fast::method::{Method, Stop, number};
 use crate::engine::fast::model::Model;
 use crate::engine::fast::ticks::Ticks;
 
@@ -27,6 +27,8 @@ pub struct Domain {
     pub exports: Vec<Wire>,
     /// The walker's outputs for the wires on its border: the exports, and then those that are watched.
     pub wires: Vec<Segment>,
+    /// Those, named by their places there.
+    spans: Vec<Span>,
     /// Its next step needs the other borders up to this tick, and its own is complete up to there.
     pub due: u64,
     /// The first tick of that step.
@@ -63,8 +65,8 @@ pub struct Leaper {
 struct Batch {
     tick: u64,
     flag: usize,
-    /// Each with the output that it is from then on.
-    wires: Vec<(usize, usize)>,
+    /// Named by the outputs that they are from then on.
+    wires: Vec<Span>,
 }
 
 impl Domain {
@@ -88,6 +90,7 @@ impl Domain {
             crossings,
             exports,
             wires,
+            spans: Vec::new(),
             due: 0,
             tick: 0,
             walker_tick: 0,
@@ -173,8 +176,10 @@ impl Domain {
             }
         }
         self.walker.watch(&self.wires);
-        border
-            .restart(self.wires.iter().map(|&it| self.walker.powered(it) == Some(true)).collect());
+        self.spans = spans((0..wires.len()).map(|wire| (wire, wire)));
+        border.restart(&Vec::from_iter(
+            self.wires.iter().map(|&it| self.walker.powered(it) == Some(true)),
+        ));
         if let Some(Leaper { plan, timeline, .. }) = &mut self.leaper {
             *timeline = batches(plan, &wires, &self.wires);
             self.is_stale |= timeline.is_none();
@@ -194,7 +199,8 @@ impl Domain {
         };
         let (period, mut steady) = (leaper.plan.period, limit - self.due);
         for (offset, tap) in &mut leaper.taps {
-            let (tick, put) = (self.tick + *offset, |input, on| leaper.stepper.put(input, on));
+            let tick = self.tick + *offset;
+            let put = |input, new, levels| leaper.stepper.put_word(input, new, levels);
             steady = steady.min(tap.read(&borders[tap.domain], tick, put) - tick);
         }
         let leaps = if steady <= period { 1 } else { steady.div_ceil(period) };
@@ -207,8 +213,9 @@ impl Domain {
             return;
         }
         for Batch { tick, wires, .. } in timeline.iter().filter(|it| leaper.stepper.get(it.flag)) {
-            for &(wire, output) in wires {
-                borders[own].note(self.tick - period + tick, wire, leaper.stepper.get(output));
+            for span in wires {
+                let levels = leaper.stepper.get_word(span.name, span.count);
+                borders[own].note(self.tick - period + tick, span, levels);
             }
         }
     }
@@ -230,12 +237,10 @@ impl Domain {
             }
         }
         if self.walk(limit, borders, Stop::AtChange) {
-            for (wire, &segment) in self.wires.iter().enumerate() {
-                borders[own].note(
-                    self.walker_tick,
-                    wire,
-                    self.walker.powered(segment) == Some(true),
-                );
+            for span in &self.spans {
+                let wires = self.wires[span.name..][..span.count].iter();
+                let levels = number(wires.map(|&it| self.walker.powered(it) == Some(true)));
+                borders[own].note(self.walker_tick, span, levels);
             }
         }
         (self.tick, self.due) = (self.walker_tick, self.walker_tick);
@@ -245,7 +250,7 @@ impl Domain {
     fn walk(&mut self, mut end: u64, borders: &[Border], stop: Stop) -> bool {
         for tap in &mut self.walker_taps {
             let set = |source: usize, on| self.walker.set(self.model.sources[source], on);
-            end = end.min(tap.read(&borders[tap.domain], self.walker_tick, set));
+            end = end.min(tap.read(&borders[tap.domain], self.walker_tick, singly(set)));
         }
         let stopped_after = self.walker.run(end - self.walker_tick, stop);
         self.walker_tick = stopped_after.map_or(end, |ticks| self.walker_tick + ticks);
@@ -265,5 +270,10 @@ fn batches(plan: &Plan, wires: &[Wire], outputs: &[Segment]) -> Option<Vec<Batch
             batches.entry(key).or_default().push((wire, output));
         }
     }
-    Some(batches.into_iter().map(|((tick, flag), wires)| Batch { tick, flag, wires }).collect())
+    Some(
+        batches
+            .into_iter()
+            .map(|((tick, flag), wires)| Batch { tick, flag, wires: spans(wires) })
+            .collect(),
+    )
 }

@@ -37,7 +37,7 @@ use super::model::{LazyModel, Model};
 use super::ticks::Ticks;
 use crate::Segment;
 use crate::engine::{Unfit, Usage};
-use border::{Border, Tap, Wire};
+use border::{Border, Tap, Wire, singly};
 use domain::Domain;
 
 const MOST_DOMAINS: usize = 8;
@@ -158,7 +158,7 @@ impl Domains {
     /// Brings their levels up to date, and gives the tick of the next change that is known.
     fn read_watched(&mut self) -> u64 {
         let changes = self.taps.iter_mut().map(|tap| {
-            tap.read(&self.borders[tap.domain], self.tick, |it, on| self.watched[it].1 = on)
+            tap.read(&self.borders[tap.domain], self.tick, singly(|it, on| self.watched[it].1 = on))
         });
         changes.min().unwrap_or(u64::MAX)
     }

@@ -88,8 +88,11 @@ pub fn unroll(
         Shown::Changes => timelines.values_mut().for_each(|timeline| timeline[0].1 = term),
     }
     shown.insert(term);
-    shown.extend(flags.values());
-    shown.extend(timelines.values().flatten().map(|&(_, term)| term));
+    shown.extend(flags.iter().sorted_unstable_by_key(|((it, tick), _)| (tick, it)).map(|it| it.1));
+    // The bits of a register then lie side by side.
+    let entries =
+        timelines.iter().flat_map(|(output, it)| it.iter().map(move |it| (it.0, output, it.1)));
+    shown.extend(entries.sorted_unstable().map(|(.., term)| term));
     shown.extend(accesses.writes.iter().flat_map(|(place, data)| place.address.iter().chain(data)));
     let reads = accesses.reads.into_keys().collect();
     let mut machine = Machine {
