@@ -16,8 +16,10 @@ pub const BLANK: &str = "_";
 /// To the parser these are names like any other, but no wire or instance may take one.
 pub const BUILT_IN: [&str; 4] = [POWER, TRUE, FALSE, BLANK];
 
+pub const RANDOM: &str = "random";
+
 /// Each takes one argument.
-pub const FUNCTIONS: [&str; 6] = ["all", "any", "clog2", "len", "load", "random"];
+pub const FUNCTIONS: [&str; 6] = ["all", "any", "clog2", "len", "load", RANDOM];
 /// They speak of a whole run, and have no value in any one tick.
 pub const SPEC_FUNCTIONS: [&str; 3] = ["driven", "held", "past"];
 

@@ -5,6 +5,7 @@ pub(crate) mod image;
 mod integer;
 mod operators;
 pub(crate) mod path;
+mod small;
 
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
@@ -23,6 +24,7 @@ pub(crate) use evaluate::{check_assertion, single_argument, split};
 pub use evaluate::{count, evaluate, integer, truth};
 pub use integer::Integer;
 pub use operators::apply;
+pub use small::Small;
 
 pub use crate::{Failure, Outcome};
 

@@ -3,7 +3,8 @@
 use relayc_runtime::Place;
 use relayc_syntax::ast::Operator;
 
-use super::{Context, Integer, Outcome, Value, check_size};
+use super::small::kept_width;
+use super::{Context, Integer, Outcome, Small, Value, check_size};
 use crate::{Fault, error};
 
 /// Each operand comes with its place.
@@ -13,41 +14,50 @@ pub fn apply<C: Context + ?Sized>(
     (left, left_place): (&Value, Place),
     (right, right_place): (&Value, Place),
 ) -> Outcome<Value> {
+    context.spend(cost(operator, left, right), left_place.to(right_place))?;
+    match Small::of(left).zip(Small::of(right)).and_then(|(a, b)| a.apply(operator, b)) {
+        Some(small) => Ok(small.into()),
+        None => apply_to_any(context, operator, (left, left_place), (right, right_place)),
+    }
+}
+
+fn apply_to_any<C: Context + ?Sized>(
+    context: &mut C,
+    operator: Operator,
+    (left, left_place): (&Value, Place),
+    (right, right_place): (&Value, Place),
+) -> Outcome<Value> {
     let place = left_place.to(right_place);
-    context.spend(cost(operator, left, right), place)?;
     if matches!(operator, Operator::Equal | Operator::NotEqual) {
         let equal = equal((left, left_place), (right, right_place))?;
         return Ok(Value::bit(equal == (operator == Operator::Equal)));
     }
     let (a, b) = (left.to_integer(left_place)?, right.to_integer(right_place)?);
-    let result = match operator {
-        Operator::Add => a.combine(&b, i64::checked_add, |a, b| a + b),
-        Operator::Subtract => a.combine(&b, i64::checked_sub, |a, b| a - b),
+    let (x, y) = (&*a.big(), &*b.big());
+    let result = Integer::from(match operator {
+        Operator::Add => x + y,
+        Operator::Subtract => x - y,
         Operator::Multiply => {
-            check_size((a.bit_length() + b.bit_length()).saturating_sub(1), place)?;
-            a.combine(&b, i64::checked_mul, |a, b| a * b)
+            check_size((x.bits() + y.bits()).saturating_sub(1), place)?;
+            x * y
         }
         Operator::Divide | Operator::Remainder if b.is_zero() => {
             let error = error!("division_by_zero", "division by zero");
             return Err(error.label(right_place, "this is 0").into());
         }
-        Operator::Divide => a.combine(&b, i64::checked_div, |a, b| a / b),
-        Operator::Remainder => a.combine(&b, i64::checked_rem, |a, b| a % b),
-        Operator::ShiftLeft if a.is_zero() => shift_distance(&b, right_place).map(|_| a)?,
+        Operator::Divide => x / y,
+        Operator::Remainder => x % y,
+        Operator::ShiftLeft if a.is_zero() => shift_distance(&b, right_place).map(|_| x.clone())?,
         Operator::ShiftLeft => {
             let distance = shift_distance(&b, right_place)?;
-            let length = a.bit_length() + distance;
-            check_size(length, place)?;
-            context.spend(length / 64, place)?;
-            a.combine(&b, |a, _| (length < 64).then(|| a << distance), |a, _| a << distance)
+            check_size(x.bits() + distance, place)?;
+            context.spend((x.bits() + distance) / 64, place)?;
+            x << distance
         }
-        Operator::ShiftRight => {
-            let distance = shift_distance(&b, right_place)?;
-            a.combine(&b, |a, _| Some(a >> distance.min(63)), |a, _| a >> distance)
-        }
-        Operator::And => a.combine(&b, |a, b| Some(a & b), |a, b| a & b),
-        Operator::Xor => a.combine(&b, |a, b| Some(a ^ b), |a, b| a ^ b),
-        Operator::Or => a.combine(&b, |a, b| Some(a | b), |a, b| a | b),
+        Operator::ShiftRight => x >> shift_distance(&b, right_place)?,
+        Operator::And => x & y,
+        Operator::Xor => x ^ y,
+        Operator::Or => x | y,
         Operator::Less => return Ok(Value::bit(a < b)),
         Operator::LessOrEqual => return Ok(Value::bit(a <= b)),
         Operator::Greater => return Ok(Value::bit(a > b)),
@@ -55,13 +65,9 @@ pub fn apply<C: Context + ?Sized>(
         Operator::LogicalAnd => return Ok(Value::bit(!a.is_zero() && !b.is_zero())),
         Operator::LogicalOr => return Ok(Value::bit(!a.is_zero() || !b.is_zero())),
         Operator::Equal | Operator::NotEqual => unreachable!("they are compared above"),
-    };
+    });
     check_size(result.bit_length(), place)?;
-    let width = match operator {
-        Operator::And | Operator::Xor | Operator::Or => left.width().max(right.width()),
-        Operator::ShiftRight => left.width(),
-        _ => None,
-    };
+    let width = kept_width(operator, left.width(), right.width());
     Ok(match width.filter(|&width| result.fits(width)) {
         Some(width) => Value::Bits(result, width),
         None => Value::Integer(result),

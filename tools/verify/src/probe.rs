@@ -26,17 +26,38 @@ pub struct Scope<'a> {
     pub readings: Vec<Reading>,
     /// What the path that starts at each place last was, and named. A loop looks it up only once.
     found: FxHashMap<Place, Reading>,
-    random: Xoshiro256StarStar,
+    pub(crate) progress: Progress,
     step_limit: u64,
+}
+
+/// All that evaluating uses up.
+#[derive(Clone)]
+pub(crate) struct Progress {
+    random: Xoshiro256StarStar,
     steps: u64,
 }
 
 impl<'a> Scope<'a> {
     pub fn new(netlist: &'a Netlist, constants: &'a Constants, limits: Limits, seed: u64) -> Self {
-        let random = Xoshiro256StarStar::seed_from_u64(seed);
+        let progress = Progress { random: Xoshiro256StarStar::seed_from_u64(seed), steps: 0 };
         let (variables, readings, found) = Default::default();
-        let step_limit = limits.steps;
-        Self { netlist, constants, variables, readings, found, random, step_limit, steps: 0 }
+        Self { netlist, constants, variables, readings, found, progress, step_limit: limits.steps }
+    }
+
+    /// Its place among the variables.
+    pub(crate) fn variable(&self, name: Name) -> Option<usize> {
+        self.variables.iter().rposition(|variable| variable.0 == name)
+    }
+
+    #[inline]
+    pub(crate) fn random(&mut self, bits: u32) -> Integer {
+        let random = &mut self.progress.random;
+        if (1..=u64::BITS).contains(&bits) {
+            return (random.next_u64() & u64::MAX >> (u64::BITS - bits)).into();
+        }
+        let words = std::iter::repeat_with(|| random.next_u64());
+        let levels = words.flat_map(|word| (0..64).map(move |bit| word >> bit & 1 == 1));
+        Integer::from_bits(levels.take(bits as usize))
     }
 
     /// With no engine, wires have a shape but no value.
@@ -62,7 +83,7 @@ impl<'a> Scope<'a> {
 
     /// The limit on steps holds between one tick and the next.
     pub fn renew_steps(&mut self) {
-        self.steps = 0;
+        self.progress.steps = 0;
     }
 
     /// Whether `condition` held in the last tick. The answer stands until one of the segments that
@@ -106,8 +127,8 @@ impl Watched {
 
 /// A [`Scope`] at one tick.
 pub struct Probe<'p, 'a> {
-    scope: &'p mut Scope<'a>,
-    engine: Option<&'p mut dyn Engine>,
+    pub(crate) scope: &'p mut Scope<'a>,
+    pub(crate) engine: Option<&'p mut dyn Engine>,
 }
 
 impl Probe<'_, '_> {
@@ -131,9 +152,19 @@ impl Probe<'_, '_> {
     /// The wires of `target`, and their levels in `value`, the first in the lowest bit.
     pub fn assignment(&mut self, target: &Expr, value: &Expr) -> Outcome<(Rc<Wires>, Integer)> {
         let given = value::evaluate(self, value)?;
+        self.assign(target, &given, value.place)
+    }
+
+    /// The same for a value that has been worked out, from the expression at `place`.
+    pub(crate) fn assign(
+        &mut self,
+        target: &Expr,
+        given: &Value,
+        place: Place,
+    ) -> Outcome<(Rc<Wires>, Integer)> {
         let wires = self.wires(target)?;
         path::check_not_ground(self.scope.netlist, &wires.bus, target.place)?;
-        let levels = levels(&given, &wires, value.place).map_err(|fault| {
+        let levels = levels(given, &wires, place).map_err(|fault| {
             fault.label(target.place, format!("this is {}", path::describe(&wires.shape)))
         })?;
         Ok((wires, levels))
@@ -209,11 +240,8 @@ pub fn read(netlist: &Netlist, engine: &mut dyn Engine, wires: &Wires) -> Value 
 impl Context for Probe<'_, '_> {
     #[inline]
     fn constant(&mut self, Ident { name, .. }: Ident) -> Outcome<Option<Value>> {
-        let variable = self.scope.variables.iter().rfind(|variable| variable.0 == name);
-        Ok(variable
-            .map(|(_, value)| value)
-            .or_else(|| self.scope.constants.named.get(&name))
-            .cloned())
+        let variable = self.scope.variable(name).map(|place| &self.scope.variables[place].1);
+        Ok(variable.or_else(|| self.scope.constants.named.get(&name)).cloned())
     }
 
     fn read(&mut self, path: &Path) -> Outcome<Value> {
@@ -234,17 +262,12 @@ impl Context for Probe<'_, '_> {
     }
 
     fn random(&mut self, bits: u32, _: Place) -> Outcome<Integer> {
-        if (1..=u64::BITS).contains(&bits) {
-            return Ok((self.scope.random.next_u64() & u64::MAX >> (u64::BITS - bits)).into());
-        }
-        let words = std::iter::repeat_with(|| self.scope.random.next_u64());
-        let levels = words.flat_map(|word| (0..64).map(move |bit| word >> bit & 1 == 1));
-        Ok(Integer::from_bits(levels.take(bits as usize)))
+        Ok(self.scope.random(bits))
     }
 
     #[inline]
     fn spend(&mut self, steps: u64, place: Place) -> Outcome<()> {
-        let Scope { steps: spent, step_limit, .. } = self.scope;
+        let Scope { progress: Progress { steps: spent, .. }, step_limit, .. } = self.scope;
         *spent = spent.saturating_add(steps);
         if spent <= step_limit { Ok(()) } else { Err(out_of_steps(*step_limit, place).into()) }
     }

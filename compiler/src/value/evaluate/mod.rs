@@ -199,7 +199,13 @@ impl Value {
                     step.range(self.width().map_or(plain, u64::from), "the integer", "bit")?;
                 let width = range.end - range.start;
                 check_size(width, place)?;
-                Ok(Self::Bits(Integer::from_bits(range.map(|bit| integer.bit(bit))), width as u32))
+                let bits = match integer.small() {
+                    Some(small) if width < 63 => {
+                        (small >> range.start.min(63) & ((1 << width) - 1)).into()
+                    }
+                    _ => Integer::from_bits(range.map(|bit| integer.bit(bit))),
+                };
+                Ok(Self::Bits(bits, width as u32))
             }
         }
     }

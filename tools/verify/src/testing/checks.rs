@@ -15,6 +15,9 @@ const SHOWN: usize = 64;
 impl Runner<'_, '_> {
     pub(super) fn expect(&mut self, condition: &Expr) -> Done {
         use Operator::*;
+        if self.surely_holds(condition) {
+            return Ok(());
+        }
         self.scope.readings.clear();
         if let ExprKind::Chain(chain) = &condition.without_parentheses().kind
             && let (

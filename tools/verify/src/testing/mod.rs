@@ -2,6 +2,7 @@
 
 mod checks;
 mod failure;
+mod resolved;
 mod steps;
 mod waiting;
 mod watching;

@@ -8,7 +8,9 @@ use relayc_runtime::history::{Change, History};
 use relayc_runtime::lasting::{Pace, Stop, Stopped};
 use relayc_runtime::{Bus, Engine, Place, Switches};
 use relayc_syntax::ast::{Assignment, Block, Expr, ExprKind, For, Step, StepKind, Table};
+use rustc_hash::FxHashMap;
 
+use super::resolved::Resolved;
 use super::{Replay, Set};
 use crate::probe::{Probe, Scope, check_settable};
 use crate::prove::temporal::{Monitor, Watcher};
@@ -33,6 +35,9 @@ pub(super) struct Runner<'a, 'p> {
     pub watcher: Option<Watcher<'a>>,
     /// The wires of the spec or assumption that was broken.
     pub claimed: Option<Vec<(String, Wires)>>,
+    /// How many loops the step is in.
+    pub loops: u32,
+    pub resolved: FxHashMap<Place, Option<Resolved>>,
     switches: Switches,
 }
 
@@ -63,6 +68,8 @@ impl<'a, 'p> Runner<'a, 'p> {
             printed: Vec::new(),
             replay: Some(Replay::default()),
             last_set: None,
+            loops: 0,
+            resolved: FxHashMap::default(),
             switches: Switches::default(),
         }
     }
@@ -106,14 +113,14 @@ impl<'a, 'p> Runner<'a, 'p> {
             StepKind::Period { wires, period } => self.expect_period(wires, period, place),
             StepKind::Table(table) => self.table(table),
             StepKind::Let(binding) => {
-                let value = value::evaluate(&mut self.probe(), &binding.value)?;
+                let value = self.evaluate(&binding.value)?;
                 self.scope.variables.push((binding.name.name, value));
                 Ok(())
             }
             StepKind::For(turns) => self.repeat(turns),
             StepKind::If(choice) => {
                 for (condition, block) in &choice.branches {
-                    if value::truth(&mut self.probe(), condition)? {
+                    if self.truth(condition)? {
                         return self.block(block);
                     }
                 }
@@ -125,7 +132,9 @@ impl<'a, 'p> Runner<'a, 'p> {
     }
 
     fn set(&mut self, target: &Expr, value: &Expr) -> Done {
-        let (wires, levels) = self.probe().setting(target, value)?;
+        let given = self.evaluate(value)?;
+        let (wires, levels) = self.probe().assign(target, &given, value.place)?;
+        check_settable(self.scope.netlist, &wires.bus, target.place)?;
         self.switch(target, &wires.bus, &levels)
     }
 
@@ -206,12 +215,14 @@ impl<'a, 'p> Runner<'a, 'p> {
         let turns = end.combine(&turn, i64::checked_sub, |a, b| a - b).max(Integer::ZERO);
         self.probe()
             .spend(turns.small().map_or(u64::MAX, |it| it as u64), low.place.to(high.place))?;
+        self.loops += 1;
         while turn < end {
             self.scope.variables.push((variable.name, Value::Integer(turn.clone())));
             self.block(body)?;
             self.scope.variables.pop();
             turn = add(&turn, &Integer::ONE);
         }
+        self.loops -= 1;
         Ok(())
     }
 
