@@ -165,8 +165,23 @@ impl<'a, V: Copy> Cone<'a, V> {
 /// Compares two terms as functions of a common cut. Equal tables prove them equal. Unequal ones
 /// prove nothing, as the leaves may never take the values of the rows that differ.
 pub(super) fn surely_equal<V: Copy>(gates: &[Gate<V>], a: Term, b: Term) -> bool {
-    // Looking further finds little more, and slows every comparison that fails.
-    let cone = Cone::new(gates, &[a, b]).grown(Limits { gates: 12, ..Limits::TABLE }, |_, _| true);
+    are_equal_in(Cone::new(gates, &[a, b]).grown(NEAR, |_, _| true), a, b)
+}
+
+/// The same with another cut, which opens the gates on variables first. The usual one may run down a
+/// chain of carries instead, and then misses that two of those gates are related.
+pub(crate) fn surely_equal_nearby<V: Copy>(gates: &[Gate<V>], a: Term, b: Term) -> bool {
+    let is_variable = |term: &Term| gates[term.index()].operands().is_empty();
+    let is_low = |gate: usize| matches!(gates[gate].operands(), all @ [_, ..] if all.iter().all(is_variable));
+    let allowed =
+        |cone: &Cone<V>, leaf| is_low(leaf) || !cone.leaves.iter().any(|&it| is_low(it as usize));
+    are_equal_in(Cone::new(gates, &[a, b]).grown(NEAR, allowed), a, b)
+}
+
+/// Looking further finds little more, and slows every comparison that fails.
+const NEAR: Limits = Limits { gates: 12, ..Limits::TABLE };
+
+fn are_equal_in<V: Copy>(cone: Cone<V>, a: Term, b: Term) -> bool {
     let [a, b] = cone.tables([a, b], &VARIABLES);
     a == b
 }

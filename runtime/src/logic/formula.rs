@@ -7,7 +7,7 @@
 use smallvec::SmallVec;
 
 use super::table::variable_word;
-use super::{Cone, Gate, Graph, MOST_VARIABLES, Term, TruthTable, cofactors, simulate};
+use super::{Cone, Gate, Graph, MOST_VARIABLES, Term, TruthTable, cofactors, simulate, used};
 
 /// A variable of a [`Formula`]: the argument in this place, from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,6 +41,16 @@ impl Formula {
         let inner = cone.inner.iter().flat_map(|&gate| cone.gates[gate as usize].rewire(local));
         let gates = [Gate::False].into_iter().chain(leaves).chain(inner).collect();
         Self { gates, result: local(tip) }
+    }
+
+    /// The gates that it takes to work it out.
+    pub fn size(&self) -> usize {
+        let used = used(&self.gates, [self.result].into_iter(), Gate::operands);
+        self.gates
+            .iter()
+            .zip(used)
+            .filter(|(gate, used)| *used && !gate.operands().is_empty())
+            .count()
     }
 
     pub fn table(&self, variables: usize) -> TruthTable {

@@ -21,7 +21,7 @@ mod rails;
 mod rebuild;
 mod table;
 
-pub(crate) use cone::{Cone, Limits, Support};
+pub(crate) use cone::{Cone, Limits, Support, surely_equal_nearby};
 pub(crate) use formula::{Argument, Formula};
 pub(crate) use gate::used;
 pub use gate::{Gate, Term, prune, reader_counts, simulate};

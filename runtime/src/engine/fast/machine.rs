@@ -5,7 +5,6 @@
 //! the same steppers run a tick and a leap.
 
 use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashMap;
 
 use super::method::{Stop, bits, number, ones};
 use super::model::Model;
@@ -144,29 +143,6 @@ impl Machine {
             roots.extend(address);
         }
         self.gates = prune(std::mem::take(&mut self.gates), &mut roots);
-    }
-
-    /// Replaces each gate by an earlier one that surely has the same value, or the opposite. That
-    /// finds what a circuit works out twice, such as the two carries of an adder.
-    /// Gates with the same samples are candidates, and a truth table has to prove it.
-    pub fn merge_twins(&mut self) {
-        let (mut graph, mut first) = (Graph::default(), FxHashMap::default());
-        let mut moved = Vec::<Term>::with_capacity(self.gates.len());
-        for gate in &self.gates {
-            let term = graph.add(gate.map(|operand| operand.among(&moved)));
-            let is_inverted = graph.samples(term) & 1 == 1;
-            let plain = term.inverted_if(is_inverted);
-            let twin = *first.entry(graph.samples(plain)).or_insert(plain);
-            moved.push(if graph.surely_equal(plain, twin) {
-                twin.inverted_if(is_inverted)
-            } else {
-                term
-            });
-        }
-        let addresses = self.ports.reads.iter_mut().flat_map(|read| &mut read.address);
-        addresses.chain(&mut self.outputs).for_each(|term| *term = term.among(&moved));
-        self.gates = graph.into_gates();
-        self.prune();
     }
 
     /// How often each gate is an operand, an output, an input of a tangle or part of an address.

@@ -22,6 +22,7 @@ mod memories;
 mod method;
 mod model;
 mod native;
+mod shrinking;
 mod slow_clocks;
 mod sources;
 mod store;

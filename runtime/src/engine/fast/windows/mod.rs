@@ -26,12 +26,13 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
-use super::machine::{Machine, Stepper};
+use super::machine::Stepper;
 use super::method::{Method, Stop, bits};
 use super::model::Model;
 use super::sources::Sources;
 use crate::Segment;
 use crate::engine::Unfit;
+use order::is_mostly_loops;
 pub use window::Window;
 
 #[derive(Clone)]
@@ -45,17 +46,10 @@ pub struct Windows {
 
 impl Windows {
     pub fn new(model: &Arc<Model>) -> Result<Self, Unfit> {
-        if !model.machine.tangles.is_empty() {
-            return Err(Unfit::Tangle);
-        }
-        let (gates, outputs) = (model.machine.gates.clone(), model.machine.outputs.clone());
-        let (tangles, ports) = Default::default();
-        let mut machine = Machine { gates, outputs, tangles, ports, ..model.machine };
-        machine.merge_twins();
-        let window = Window::new(&machine)?;
-        if window.is_mostly_loops() {
+        if model.machine.tangles.is_empty() && is_mostly_loops(&model.machine) {
             return Err(Unfit::Feedback);
         }
+        let window = Window::new(&model.machine)?;
         window.compile();
         Ok(Self { model: model.clone(), window, sources: Sources::new(model), tick: 0 })
     }

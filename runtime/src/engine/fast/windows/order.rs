@@ -11,6 +11,22 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 
+use crate::engine::fast::machine::Machine;
+
+/// In gates and outputs.
+const SMALL_LOOP: usize = 400;
+
+/// A small loop settles in a few sweeps, and a large one may take a sweep for every tick.
+pub fn is_mostly_loops(machine: &Machine) -> bool {
+    let (gates, readers) = (machine.gates.len(), machine.readers());
+    let reads = (0..gates).flat_map(|gate| readers[gate].iter().map(move |&to| (gate as u32, to)));
+    let variables = machine.gates_of_variables().into_iter().take(machine.outputs.len());
+    let delays = (gates as u32..).zip(variables).filter(|&(_, gate)| gate != 0);
+    let loops = kosaraju_scc(&DiGraph::<(), ()>::from_edges(reads.chain(delays)));
+    let looped: usize = loops.iter().map(Vec::len).filter(|&size| size > SMALL_LOOP).sum();
+    2 * looped > gates + machine.outputs.len()
+}
+
 /// The nodes in order, and the blocks of that order, each with whether it is a loop.
 ///
 /// `reads` has the nodes that each node reads, or `None` to leave it out. The first so many are

@@ -25,9 +25,6 @@ use crate::engine::fast::machine::{Machine, Origin};
 use crate::engine::fast::native::Function;
 use crate::logic::{Gate, Term};
 
-/// In operations.
-const SMALL_LOOP: usize = 200;
-
 /// The interpreter sweeps a loop so many times over the whole window, and then word by word.
 const WHOLE_SWEEPS: usize = 8;
 
@@ -118,13 +115,6 @@ impl Program {
             size,
             functions: Default::default(),
         }
-    }
-
-    /// A small loop settles in a few sweeps, and a large one may take a sweep for every tick.
-    pub fn is_mostly_loops(&self) -> bool {
-        let loops =
-            self.blocks.iter().filter(|(block, is_loop)| *is_loop && block.len() > SMALL_LOOP);
-        2 * loops.map(|(block, _)| block.len()).sum::<usize>() > self.operations.len()
     }
 
     /// `states` has each output before the window, as 0 or 1, and is padded by a signal's words.

@@ -48,7 +48,7 @@ impl Window {
         } else if machine.ports.size > 0 {
             return Err(Unfit::InferredMemory);
         }
-        let program = Program::new(machine);
+        let program = Program::new(&machine.shrunk());
         Ok(Self {
             signals: Signals::new(&[], LONG * program.size),
             states: vec![0; machine.outputs.len() + LONG],
@@ -61,10 +61,6 @@ impl Window {
             watched: Vec::new(),
             store: Store::new(&machine.ports),
         })
-    }
-
-    pub fn is_mostly_loops(&self) -> bool {
-        self.program.is_mostly_loops()
     }
 
     /// Compiles now what it would when first needed, where the autotuner would take that for its pace.

@@ -36,7 +36,8 @@ pub fn compile(machine: &Machine) -> Option<Program> {
 }
 
 fn function(machine: &Machine) -> Option<Routine> {
-    let lines = can_assemble().then(|| listing(machine))?;
+    let machine = &can_assemble().then(|| machine.shrunk())?;
+    let lines = listing(machine);
     let variables = (1..machine.gates.len()).map(|gate| machine.variable(gate));
     let mut bytes = Vec::from_iter(once(Some(machine.variable_count())).chain(variables));
     let lines = widen(lines, &mut bytes);
