@@ -9,6 +9,7 @@ mod gather;
 mod groups;
 mod number;
 mod packed;
+mod steps;
 mod sweep;
 mod vectors;
 
@@ -22,6 +23,7 @@ use super::method::{Stop, bits, number, ones};
 use super::store::Store;
 use number::{Number, read_bytes, write_bytes};
 pub use packed::packed;
+use steps::{Evaluate, Mask, State};
 pub use sweep::sweep;
 
 /// Reads the variables from a block of memory, and writes the outputs' next values into it.
@@ -36,26 +38,13 @@ pub struct Program {
     evaluate: Box<dyn Evaluate>,
 }
 
-trait Evaluate: FnMut(&mut [u8], &[u64]) + Send + dyn_clone::DynClone {}
-impl<F: FnMut(&mut [u8], &[u64]) + Send + Clone> Evaluate for F {}
-dyn_clone::clone_trait_object!(Evaluate);
-
 #[derive(Clone)]
 pub struct Dense {
     program: Program,
+    state: State,
     outputs: usize,
     /// Whether each variable has the byte with its number.
     is_in_order: bool,
-    memory: Aligned<u8>,
-    store: Store,
-    /// The address and the data of each write port.
-    writes: Arc<[[Number; 2]]>,
-    /// The state one step ago, which has the place `latest`, and two steps ago.
-    past: [Aligned<u8>; 2],
-    latest: bool,
-    /// Masks of the state.
-    coils: Arc<Aligned<u8>>,
-    watched: Aligned<u8>,
 }
 
 impl Dense {
@@ -63,59 +52,21 @@ impl Dense {
         debug_assert!(machine.is_well_formed() && machine.tangles.is_empty());
         debug_assert!(program.state.is_multiple_of(LINE) && program.next.is_multiple_of(LINE));
         let writes = machine.ports.writes.iter();
-        Self {
+        let state = State {
+            memory: Aligned::new(&[], program.memory),
+            next: program.next,
+            store: Store::new(&machine.ports),
             writes: writes
                 .map(|it| [program.number(&it.address), program.number(&it.data)])
                 .collect(),
-            outputs: machine.outputs.len(),
-            is_in_order: program.places.iter().zip(0..).all(|(&place, byte)| place == 8 * byte),
-            memory: Aligned::new(&[], program.memory),
-            store: Store::new(&machine.ports),
-            past: [(); 2].map(|()| program.mask([])),
-            latest: false,
-            coils: program.mask(0..machine.coils).into(),
-            watched: program.mask([]),
-            program,
-        }
-    }
-}
-
-#[multiversion::multiversion(targets("x86_64+avx512bw", "x86_64+avx2"))]
-fn run(dense: &mut Dense, steps: u64, stop: Stop) -> Option<u64> {
-    let Dense { program, memory, store, writes, past, latest, coils, watched, .. } = dense;
-    let (memory, mask) = (&mut **memory, if stop == Stop::AtChange { &*watched } else { coils });
-    for step in 1..=steps {
-        (program.evaluate)(memory, &store.numbers);
-        let (state, next) = memory.split_at_mut(program.next);
-        let (state, next) = (&mut state[..program.state], &next[..program.state]);
-        // The past is kept only where it may be read.
-        let has_changed = if stop != Stop::Never || steps - step < 2 {
-            *latest = !*latest;
-            advance(&mut past[usize::from(*latest)], state, next, mask)
-        } else {
-            state.copy_from_slice(next);
-            true
+            past: [(); 2].map(|()| Aligned::new(&[], program.state)),
+            latest: 0,
+            coils: program.mask(&Vec::from_iter(0..machine.coils)).into(),
+            watched: program.mask(&[]),
         };
-        store.write_numbers(|port, _| writes[port].each_ref().map(|number| number.read(memory)));
-        if stop != Stop::Never && has_changed == (stop == Stop::AtChange) {
-            return Some(step);
-        }
+        let is_in_order = program.places.iter().zip(0..).all(|(&place, byte)| place == 8 * byte);
+        Self { program, state, outputs: machine.outputs.len(), is_in_order }
     }
-    None
-}
-
-/// Moves the state to the `past`, and `next` to the state. Gives whether a bit of the `mask` changed.
-#[inline(always)]
-fn advance(past: &mut [u8], state: &mut [u8], next: &[u8], mask: &[u8]) -> bool {
-    let mut changes = [0; LINE];
-    let written = past.as_chunks_mut::<LINE>().0.iter_mut().zip(state.as_chunks_mut().0);
-    let read = next.as_chunks::<LINE>().0.iter().zip(mask.as_chunks::<LINE>().0);
-    for ((past, state), (&next, &mask)) in written.zip(read) {
-        let before = std::mem::replace(state, next);
-        *past = before;
-        changes = std::array::from_fn(|it| changes[it] | (before[it] ^ next[it]) & mask[it]);
-    }
-    changes != [0; LINE]
 }
 
 impl Program {
@@ -131,11 +82,15 @@ impl Program {
         Number::new(&Vec::from_iter(places.map(|place| place / 8)))
     }
 
-    fn mask(&self, outputs: impl IntoIterator<Item = usize>) -> Aligned<u8> {
+    fn mask(&self, outputs: &[usize]) -> Mask {
+        let bit =
+            |output: usize| (self.places[output] as usize / 8, 1 << (self.places[output] % 8));
+        if let &[output] = outputs {
+            return Mask::Bit(bit(output).0, bit(output).1);
+        }
         let mut mask = Aligned::new(&[], self.state);
-        let places = outputs.into_iter().map(|output| self.places[output] as usize);
-        places.for_each(|place| mask[place / 8] |= 1 << (place % 8));
-        mask
+        outputs.iter().map(|&it| bit(it)).for_each(|(byte, bit)| mask[byte] |= bit);
+        Mask::Lines(mask)
     }
 }
 
@@ -143,7 +98,7 @@ impl Stepper for Dense {
     fn put(&mut self, variable: usize, on: bool) {
         let place = self.program.places[variable] as usize;
         let mut write = |start: usize| {
-            let byte = &mut self.memory[start + place / 8];
+            let byte = &mut self.state.memory[start + place / 8];
             *byte = *byte & !(1 << (place % 8)) | u8::from(on) << (place % 8);
         };
         write(0);
@@ -157,39 +112,40 @@ impl Stepper for Dense {
         if !self.is_in_order {
             return ones(mask).for_each(|bit| self.put(first + bit, levels >> bit & 1 == 1));
         }
-        let (state, next) = self.memory.split_at_mut(self.program.next);
+        let (state, next) = self.state.memory.split_at_mut(self.program.next);
         write_bytes([&mut state[first..], &mut next[first..]], mask, levels);
     }
 
     fn get(&self, output: usize) -> bool {
-        self.program.read(&self.memory, output)
+        self.program.read(&self.state.memory, output)
     }
 
     fn get_word(&self, first: usize, count: usize) -> u64 {
         match self.is_in_order {
-            true => read_bytes(&self.memory[first..], count),
+            true => read_bytes(&self.state.memory[first..], count),
             false => number((first..first + count).map(|output| self.get(output))),
         }
     }
 
     fn earlier(&self, steps: usize) -> FixedBitSet {
-        let past = &self.past[usize::from(self.latest == (steps == 1))];
-        bits(self.outputs, |output| self.program.read(past, output))
+        bits(self.outputs, |output| {
+            self.program.read(&self.state.past[self.state.latest ^ (steps - 1)], output)
+        })
     }
 
     fn store(&self) -> &Store {
-        &self.store
+        &self.state.store
     }
 
     fn numbers(&mut self) -> &mut [u64] {
-        &mut self.store.numbers
+        &mut self.state.store.numbers
     }
 
     fn watch(&mut self, outputs: &[usize]) {
-        self.watched = self.program.mask(outputs.iter().copied());
+        self.state.watched = self.program.mask(outputs);
     }
 
     fn run(&mut self, steps: u64, stop: Stop) -> Option<u64> {
-        run(self, steps, stop)
+        self.program.evaluate.run(&mut self.state, steps, stop)
     }
 }

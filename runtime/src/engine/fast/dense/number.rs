@@ -32,9 +32,12 @@ impl Number {
 /// The number in the first so many bytes, from one to 64.
 #[inline]
 pub fn read_bytes(bytes: &[u8], count: usize) -> u64 {
-    let gathered = |bit| gather(&bytes[bit..], LOWEST) << bit;
-    (0..count).step_by(8).map(gathered).fold(0, |number, bits| number | bits)
-        & u64::MAX >> (64 - count)
+    let (mut number, mut bit) = (gather(bytes, LOWEST), 8);
+    while bit < count {
+        number |= gather(&bytes[bit..], LOWEST) << bit;
+        bit += 8;
+    }
+    number & u64::MAX >> (64 - count)
 }
 
 /// Writes the bits of the `mask` to both `copies`, which are equal.
@@ -42,7 +45,8 @@ pub fn read_bytes(bytes: &[u8], count: usize) -> u64 {
 pub fn write_bytes(mut copies: [&mut [u8]; 2], mut mask: u64, levels: u64) {
     while mask != 0 {
         let bit = mask.trailing_zeros() as usize & !7;
-        let [kept, new] = [!mask, mask & levels].map(|bits| spread((bits >> bit) as u8));
+        let [kept, new] =
+            [!mask, mask & levels].map(|bits| SPREAD[usize::from((bits >> bit) as u8)]);
         let word = (word(&copies[0][bit..]) & kept | new).to_le_bytes();
         copies.iter_mut().for_each(|bytes| bytes[bit..][..word.len()].copy_from_slice(&word));
         mask &= !(0xff << bit);
@@ -59,11 +63,15 @@ fn gather(bytes: &[u8], mask: u64) -> u64 {
     (word(bytes) & mask).wrapping_mul(GATHER) >> 56
 }
 
-/// Byte `n` keeps bit `n` of its copy, and the addition carries that to its top.
-#[inline]
-fn spread(bits: u8) -> u64 {
-    ((u64::from(bits) * LOWEST & 0x8040_2010_0804_0201) + 0x7f * LOWEST) >> 7 & LOWEST
-}
+/// For each eight bits, a word with a byte for each.
+static SPREAD: [u64; 256] = {
+    let (mut words, mut bits) = ([0; 256], 1);
+    while bits < words.len() {
+        words[bits] = words[bits / 2] << 8 | bits as u64 & 1;
+        bits += 1;
+    }
+    words
+};
 
 #[cfg(test)]
 mod tests {

@@ -1,12 +1,12 @@
 //! One clock's part of the circuit, which leaps where it has a plan, and else walks tick by tick.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
 
 use super::border::{Border, Span, Tap, Wire, singly, spans};
 use super::cut::with_wires;
+use super::timeline::Timeline;
 use crate::Segment;
 use crate::engine::Unfit;
 use crate::engine::fast::kind::StepperKind;
@@ -21,6 +21,8 @@ pub struct Domain {
     pub model: Arc<Model>,
     /// For each of the model's last sources: the domain that it comes from, and its wire there.
     pub crossings: Vec<(usize, usize)>,
+    /// A bit for each of those domains.
+    pub waits_for: u32,
     /// The walker's model, which also has an output for each early wire.
     pub walked: Arc<Model>,
     /// What other domains read.
@@ -52,21 +54,10 @@ pub struct Leaper {
     pub plan: Arc<Plan>,
     pub stepper: Box<dyn Stepper>,
     lookahead: u64,
-    /// The [alarm](Plan::alarm) after the last leap.
-    alarm: bool,
     /// Each with the tick of the leap in which it is read.
     taps: Vec<(u64, Tap)>,
-    /// `None` if a wire has no timeline.
-    timeline: Option<Vec<Batch>>,
-}
-
-/// Wires that may change in this tick of a leap, if the output `flag` is on.
-#[derive(Clone)]
-struct Batch {
-    tick: u64,
-    flag: usize,
-    /// Named by the outputs that they are from then on.
-    wires: Vec<Span>,
+    /// `None` if the plan does not show one of the wires.
+    timeline: Option<Timeline>,
 }
 
 impl Domain {
@@ -85,6 +76,7 @@ impl Domain {
             walker: Ticks::new(&walked, StepperKind::Events.build(&walked.machine)?),
             walker_taps: taps.collect(),
             set: vec![false; model.sources.len()],
+            waits_for: crossings.iter().fold(0, |bits, &(domain, _)| bits | 1 << domain),
             model,
             walked,
             crossings,
@@ -112,9 +104,8 @@ impl Domain {
         let taps = names.into_group_map().into_iter();
         let taps = taps.map(|((tick, domain), names)| (tick, Tap::new(domain, names))).collect();
         stepper.watch(&[plan.alarm()]);
-        let (lookahead, alarm, plan) =
-            (plan.lookahead(), stepper.get(plan.alarm()), Arc::new(plan));
-        self.leaper = Some(Leaper { plan, stepper, lookahead, alarm, taps, timeline: None });
+        let (lookahead, plan) = (plan.lookahead(), Arc::new(plan));
+        self.leaper = Some(Leaper { plan, stepper, lookahead, taps, timeline: None });
     }
 
     /// All the wires on its border.
@@ -122,11 +113,6 @@ impl Domain {
         let watched = self.wires[self.exports.len()..].iter();
         let watched = watched.map(|&segment| Wire { segment, is_early: false });
         self.exports.iter().copied().chain(watched).collect()
-    }
-
-    /// Whether it has to wait for that `domain`.
-    pub fn reads(&self, domain: usize) -> bool {
-        self.walker_taps.iter().any(|tap| tap.domain == domain)
     }
 
     pub fn seek(&mut self, tick: u64) {
@@ -181,7 +167,7 @@ impl Domain {
             self.wires.iter().map(|&it| self.walker.powered(it) == Some(true)),
         ));
         if let Some(Leaper { plan, timeline, .. }) = &mut self.leaper {
-            *timeline = batches(plan, &wires, &self.wires);
+            *timeline = Timeline::new(plan, &wires, &self.wires);
             self.is_stale |= timeline.is_none();
         }
     }
@@ -190,32 +176,36 @@ impl Domain {
         self.skipped + tick.saturating_sub(self.walker_tick)
     }
 
-    /// Makes some steps that are due before `limit`, and none after one in which a wire changes.
-    /// Its border is that with the number `own`.
+    /// Makes some steps that are due before `limit`. If it `is_watched`, it makes none after one in
+    /// which a wire changes. Its border is that with the number `own`.
     #[inline]
-    pub fn advance(&mut self, limit: u64, borders: &mut [Border], own: usize) {
-        let Some(leaper) = self.leaper.as_mut().filter(|_| self.is_leaping) else {
+    pub fn advance(&mut self, limit: u64, is_watched: bool, borders: &mut [Border], own: usize) {
+        let Some(Leaper { plan, stepper, lookahead, taps, timeline: Some(timeline) }) =
+            self.leaper.as_mut().filter(|_| self.is_leaping)
+        else {
             return self.advance_on_foot(limit, borders, own);
         };
-        let (period, mut steady) = (leaper.plan.period, limit - self.due);
-        for (offset, tap) in &mut leaper.taps {
-            let tick = self.tick + *offset;
-            let put = |input, new, levels| leaper.stepper.put_word(input, new, levels);
-            steady = steady.min(tap.read(&borders[tap.domain], tick, put) - tick);
-        }
-        let leaps = if steady <= period { 1 } else { steady.div_ceil(period) };
-        let timeline = leaper.timeline.as_deref().unwrap_or_default();
-        let stop = if timeline.is_empty() || leaps == 1 { Stop::Never } else { Stop::AtChange };
-        self.tick += period * leaper.stepper.run(leaps, stop).unwrap_or(leaps);
-        self.due = self.tick + leaper.lookahead;
-        let alarm = leaper.stepper.get(leaper.plan.alarm());
-        if std::mem::replace(&mut leaper.alarm, alarm) == alarm {
-            return;
-        }
-        for Batch { tick, wires, .. } in timeline.iter().filter(|it| leaper.stepper.get(it.flag)) {
-            for span in wires {
-                let levels = leaper.stepper.get_word(span.name, span.count);
-                borders[own].note(self.tick - period + tick, span, levels);
+        let period = plan.period;
+        let stop = if timeline.is_empty() { Stop::Never } else { Stop::AtChange };
+        while self.due < limit {
+            let mut steady = limit - self.due;
+            for (offset, tap) in taps.iter_mut() {
+                let tick = self.tick + *offset;
+                let put = |input, new, levels| stepper.put_word(input, new, levels);
+                steady = steady.min(tap.read(&borders[tap.domain], tick, put) - tick);
+            }
+            let mut leaps = if steady <= period { 1 } else { steady.div_ceil(period) };
+            while leaps > 0 {
+                let stopped_after = stepper.run(leaps, stop);
+                let ran = stopped_after.unwrap_or(leaps);
+                (self.tick, leaps) = (self.tick + period * ran, leaps - ran);
+                self.due = self.tick + *lookahead;
+                if stopped_after.is_some() {
+                    timeline.log(stepper.as_ref(), self.tick - period, &mut borders[own]);
+                    if is_watched {
+                        return;
+                    }
+                }
             }
         }
     }
@@ -256,24 +246,4 @@ impl Domain {
         self.walker_tick = stopped_after.map_or(end, |ticks| self.walker_tick + ticks);
         stopped_after.is_some()
     }
-}
-
-/// The changes that a leap may make in the `wires`, in the order of their ticks. The plan has the
-/// walker's `outputs` for them, or else their segments.
-fn batches(plan: &Plan, wires: &[Wire], outputs: &[Segment]) -> Option<Vec<Batch>> {
-    let mut batches = BTreeMap::<_, Vec<_>>::new();
-    for (wire, (&Wire { segment, is_early }, &output)) in wires.iter().zip(outputs).enumerate() {
-        let is_shown = plan.timelines.contains_key(&output);
-        let (segment, lead) = if is_shown { (output, 0) } else { (segment, u64::from(is_early)) };
-        for &(tick, output) in &plan.timelines.get(&segment)?[1..] {
-            let key = (tick - lead, plan.flags[&(segment, tick)]);
-            batches.entry(key).or_default().push((wire, output));
-        }
-    }
-    Some(
-        batches
-            .into_iter()
-            .map(|((tick, flag), wires)| Batch { tick, flag, wires: spans(wires) })
-            .collect(),
-    )
 }

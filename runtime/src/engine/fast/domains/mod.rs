@@ -23,6 +23,7 @@ mod border;
 mod cut;
 mod domain;
 mod planning;
+mod timeline;
 
 use std::sync::Arc;
 
@@ -32,7 +33,7 @@ use itertools::Itertools;
 
 use super::autotuner::Terms;
 use super::building::Run;
-use super::method::{Method, Stop};
+use super::method::{Method, Stop, ones};
 use super::model::{LazyModel, Model};
 use super::ticks::Ticks;
 use crate::Segment;
@@ -127,17 +128,21 @@ impl Domains {
         let mut change = if is_watching { self.read_watched() } else { u64::MAX };
         loop {
             end = end.min(change);
-            let dues = self.domains.iter().map(|domain| domain.due).enumerate();
-            let (next, due) = dues.clone().min_by_key(|&(_, due)| due).expect("there are two");
-            if due >= end {
+            let (mut next, mut due) = (0, end);
+            for (index, domain) in self.domains.iter().enumerate() {
+                if domain.due < due {
+                    (next, due) = (index, domain.due);
+                }
+            }
+            if due == end {
                 break;
             }
             // While the run may stop at any tick, none may get ahead.
-            let waits_for =
-                |other| other != next && (is_watching || self.domains[next].reads(other));
-            let limits = dues.filter(|it| waits_for(it.0)).map(|(_, due)| due.saturating_add(1));
+            let all = (1 << self.domains.len()) - 1;
+            let others = if is_watching { all ^ 1 << next } else { self.domains[next].waits_for };
+            let limits = ones(others.into()).map(|it| self.domains[it].due.saturating_add(1));
             let limit = limits.fold(end, u64::min);
-            self.domains[next].advance(limit, &mut self.borders, next);
+            self.domains[next].advance(limit, is_watching, &mut self.borders, next);
             if is_watching {
                 change = self.read_watched();
             }

@@ -50,11 +50,17 @@ impl Cases {
         Self { machine, whole, control, key, compiled, counts, steps: 0, due, samples }
     }
 
+    #[inline]
     pub fn step(&mut self, memory: &mut [u8], numbers: &[u64]) {
         let key = self.key.read(memory);
-        if let Some(case) = self.compiled.get(&key) {
-            return case.call(0, memory, numbers);
+        match self.compiled.get(&key) {
+            Some(case) => case.call(0, memory, numbers),
+            None => self.step_whole(key, memory, numbers),
         }
+    }
+
+    #[inline(never)]
+    fn step_whole(&mut self, key: u64, memory: &mut [u8], numbers: &[u64]) {
         self.steps += 1;
         if self.steps >= self.due {
             self.sample(memory);
