@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
-use crate::{Circuit, Engine, Segment};
+use crate::{Circuit, Engine, Levels, Segment};
 
 /// These bound the memory. Beyond them, snapshots are thinned out and the oldest go.
 const MOST_CHANGES: usize = 1 << 20;
@@ -40,8 +40,8 @@ enum Snapshot {
 /// Something done to an engine between two ticks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
-    /// See [`Engine::set`].
-    Set(Segment, bool),
+    /// See [`Engine::set_all`].
+    Set(Levels),
     /// See [`Engine::preset`].
     Preset(Segment, bool),
 }
@@ -57,30 +57,14 @@ impl History {
     }
 
     pub fn change(&mut self, engine: &mut dyn Engine, change: Change) {
-        self.make_room(engine);
-        self.latest().changes.push((engine.ticks(), change));
-        change.note(&mut self.set).apply(engine);
-    }
-
-    /// As a [`Change::Set`] for each in turn.
-    pub fn set_all(&mut self, engine: &mut dyn Engine, mut sources: &[(Segment, bool)]) {
-        while !sources.is_empty() {
-            let (now, later) = sources.split_at(self.make_room(engine).min(sources.len()));
-            let (ticks, Self { epochs, set, .. }) = (engine.ticks(), &mut *self);
-            let changes =
-                now.iter().map(|&(it, source)| (ticks, Change::Set(it, source).note(set)));
-            epochs.back_mut().expect("there is always a snapshot").changes.extend(changes);
-            engine.set_all(now);
-            sources = later;
-        }
-    }
-
-    /// Gives how many more changes the latest epoch takes, which is at least one.
-    fn make_room(&mut self, engine: &mut dyn Engine) -> usize {
         if self.latest().changes.len() >= MOST_CHANGES / 2 {
             self.snapshot(engine);
         }
-        MOST_CHANGES / 2 - self.latest().changes.len()
+        self.latest().changes.push((engine.ticks(), change));
+        if let Change::Set(sources) = change {
+            sources.write(&mut self.set);
+        }
+        change.apply(engine);
     }
 
     pub fn is_set(&self, segment: Segment) -> bool {
@@ -89,15 +73,18 @@ impl History {
 
     /// Makes it quick to come back here. Older snapshots are thinned out, the oldest most.
     pub fn snapshot(&mut self, engine: &mut dyn Engine) {
+        // Fresh memory would cost more than the changes that are written to it.
+        let mut changes = Vec::new();
         while self.epochs.iter().map(|epoch| epoch.changes.len()).sum::<usize>() > MOST_CHANGES {
-            self.epochs.pop_front();
+            changes = self.epochs.pop_front().expect("it has changes").changes;
         }
+        changes.clear();
         let (ticks, coils, set) = (engine.ticks(), engine.coils(), self.set.clone());
         let snapshot = match coils.len() == self.circuit.coils.len() {
             true => Snapshot::Coils(coils),
             false => Snapshot::Fork(engine.fork()),
         };
-        self.epochs.push_back(Epoch { ticks, snapshot, set, changes: Vec::new() });
+        self.epochs.push_back(Epoch { ticks, snapshot, set, changes });
         if self.epochs.len() > MOST_SNAPSHOTS {
             let start = |index: usize| self.epochs[index].ticks;
             // The gap that would be left without a snapshot, as a fixed-point share of its age.
@@ -175,21 +162,10 @@ impl History {
 }
 
 impl Change {
-    /// Brings the segments that are `set` up to date.
-    fn note(self, set: &mut FixedBitSet) -> Self {
-        if let Self::Set(segment, source) = self
-            // Most changes do turn it over, and to which side is hard to foresee.
-            && set.contains(segment.index()) != source
-        {
-            set.toggle(segment.index());
-        }
-        self
-    }
-
     fn apply(self, engine: &mut dyn Engine) {
         match self {
             Self::Preset(segment, powered) => engine.preset(segment, powered),
-            Self::Set(segment, source) => engine.set(segment, source),
+            Self::Set(sources) => engine.set_all(sources),
         }
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use fixedbitset::FixedBitSet;
 use relayc_compiler::Fault;
 use relayc_runtime::history::{Change, History};
-use relayc_runtime::{Contact, Engine, Netlist, Segment};
+use relayc_runtime::{Contact, Engine, Levels, Netlist, Segment};
 use relayc_verify::hazard;
 use relayc_verify::why::Moment;
 
@@ -62,7 +62,7 @@ impl Live {
 
     pub fn set(&mut self, segment: Segment, source: bool) {
         if self.is_set(segment) != source {
-            self.change(Change::Set(segment, source));
+            self.change(Change::Set(Levels::of(segment, source)));
         }
     }
 

@@ -67,7 +67,8 @@ impl Circuit<'_> {
         settable.map_err(|fault| self.error(fault))?;
         let (value, mut engine) = (self.fitting(value.into(), &wires)?, self.take_engine());
         let levels = |bit| value.word_at(bit);
-        engine.set_all(self.switches.set_bus(&self.design.netlist, &wires.signal.wires, levels));
+        let turned = self.switches.set_bus(&self.design.netlist, &wires.signal.wires, levels);
+        turned.iter().for_each(|&sources| engine.set_all(sources));
         self.engine = Some(engine);
         Ok(())
     }

@@ -73,7 +73,7 @@ use fixedbitset::FixedBitSet;
 use num_integer::Integer;
 
 use crate::rails::Hazard;
-use crate::{Circuit, Segment};
+use crate::{Circuit, Levels, Segment};
 pub use fast::{MethodKind, StepperKind, start_in_turns};
 pub use log::{Changes, Log};
 pub use usage::{Unfit, Usage};
@@ -131,9 +131,9 @@ pub trait Engine: Send {
     /// From the next tick on, `segment` is a source, or is not.
     fn set(&mut self, segment: Segment, source: bool);
 
-    /// As [`Engine::set`] for each in turn.
-    fn set_all(&mut self, sources: &[(Segment, bool)]) {
-        sources.iter().for_each(|&(segment, source)| self.set(segment, source));
+    /// As [`Engine::set`] for each.
+    fn set_all(&mut self, sources: Levels) {
+        sources.iter().for_each(|(segment, source)| self.set(segment, source));
     }
 
     /// Overwrites what `segment` was in the last tick. The supply stays powered.

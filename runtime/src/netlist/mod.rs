@@ -9,6 +9,7 @@ mod chip;
 mod circuit;
 mod flatten;
 mod instance;
+mod levels;
 mod mechanism;
 mod names;
 mod relays;
@@ -27,6 +28,7 @@ pub use chip::{
 };
 pub use circuit::{Circuit, Clock, Contact, Diode, Load, Pattern, Rails, Segment};
 pub use instance::{Instance, Instances};
+pub use levels::Levels;
 pub use mechanism::{Mechanism, Timed};
 pub use switches::Switches;
 /// An interned name: eight bytes, copied and compared at no cost.

@@ -1,6 +1,6 @@
 //! The wires that a user holds at 1.
 
-use super::{Bus, Netlist, Segment, Wire};
+use super::{Bus, Levels, Netlist, Segment, Wire};
 
 /// Several wires may share a segment, which is a source for as long as any of them is set.
 #[derive(Clone, Debug, Default)]
@@ -9,14 +9,14 @@ pub struct Switches {
     is_set: Vec<u64>,
     set_on_segment: Vec<u32>,
     /// The answer of the last call, whose room is used again.
-    turned: Vec<(Segment, bool)>,
+    turned: Vec<Levels>,
 }
 
 impl Switches {
     /// Gives the wire's segment if this makes it a source, or ends that.
     pub fn set(&mut self, netlist: &Netlist, wire: Wire, on: bool) -> Option<Segment> {
         let turned = self.set_bus(netlist, &wire.into(), |_| on.into());
-        turned.first().map(|&(segment, _)| segment)
+        turned.first()?.iter().next().map(|(segment, _)| segment)
     }
 
     /// Sets each wire of `bus` in turn, where `word_at` gives the levels from a bit on. Gives the
@@ -26,7 +26,7 @@ impl Switches {
         netlist: &Netlist,
         bus: &Bus,
         word_at: impl Fn(u64) -> u64,
-    ) -> &[(Segment, bool)] {
+    ) -> &[Levels] {
         self.turned.clear();
         let mut bit = 0;
         for (Wire(mut wire), width) in bus.runs() {
@@ -46,6 +46,7 @@ impl Switches {
         let mut changed = (*word >> shift ^ levels) & u64::MAX >> (64 - count);
         *word ^= changed << shift;
         let segments = netlist.segments_from(first, count);
+        let mut row = None::<Levels>;
         while changed != 0 {
             let bit = changed.trailing_zeros();
             let (segment, on) = (segments[bit as usize], levels >> bit & 1 == 1);
@@ -53,10 +54,16 @@ impl Switches {
             let others = *set - u32::from(!on);
             *set = others + u32::from(on);
             if others == 0 {
-                self.turned.push((segment, on));
+                let new = Levels::of(segment, on);
+                let joined = row.and_then(|row| row.followed_by(new));
+                if let (Some(row), None) = (row, joined) {
+                    self.turned.push(row);
+                }
+                row = joined.or(Some(new));
             }
             changed &= changed - 1;
         }
+        self.turned.extend(row);
     }
 }
 

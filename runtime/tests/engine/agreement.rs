@@ -11,7 +11,7 @@ use rand::seq::IndexedRandom;
 use relayc_runtime::engine::MethodKind::{Domains, Leaps, Ticks, Traces};
 use relayc_runtime::engine::StepperKind::{Events, Packed, Sweep, Window};
 use relayc_runtime::engine::{MethodKind, Stop, start_in_turns};
-use relayc_runtime::{Circuit, Engine, EngineKind, Segment};
+use relayc_runtime::{Circuit, Engine, EngineKind, Levels, Segment};
 
 use crate::circuits::{Maker, all_segments, any_segment};
 use crate::coverage::Coverage;
@@ -459,6 +459,11 @@ fn use_alike(
         let (anywhere, input) = (any_segment(circuit, random), *inputs.choose(random).unwrap());
         let coil = *circuit.coils.choose(random).unwrap_or(&anywhere);
         let watched = [coil, *probes.choose(random).unwrap()];
+        let others = inputs.iter().filter_map(|&it| {
+            let is_chosen = random.random_bool(0.7);
+            is_chosen.then(|| Levels::of(it, random.random()))
+        });
+        let row = others.fold(Levels::of(input, on), |row, it| row.followed_by(it).unwrap_or(row));
         let (action, reads_all) = (random.random_range(0..40), random.random_bool(0.1));
         let mut read = if reads_all && step > 25 { all_segments(circuit) } else { probes.to_vec() };
         let (start, ticks) = match action {
@@ -477,7 +482,7 @@ fn use_alike(
                 3..6 => watched.iter().for_each(|&segment| engine.preset(segment, on)),
                 6..9 => engine.watch(&watched[usize::from(on)..]),
                 9..13 => engine.set(input, on),
-                13..16 => engine.set_all(&[(input, !on), (inputs[0], on), (input, on)]),
+                13..16 => engine.set_all(row),
                 16..23 => stopped = engine.run_until_change(ticks),
                 23..28 => stopped = engine.run_until_settled(ticks),
                 _ => engine.run(ticks),

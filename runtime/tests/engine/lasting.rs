@@ -7,7 +7,7 @@ use rand::RngExt;
 use relayc_runtime::engine::{MethodKind, start_in_turns};
 use relayc_runtime::history::{Change, History};
 use relayc_runtime::lasting::{self, Pace, Search, Stopped, Wait};
-use relayc_runtime::{Circuit, Engine, EngineKind, Segment};
+use relayc_runtime::{Circuit, Engine, EngineKind, Levels, Segment};
 
 use crate::circuits::{Maker, all_segments, any_segment};
 use crate::{Random, cases};
@@ -104,8 +104,9 @@ fn history_goes_back_to_every_tick() {
         };
         for _ in 0..1_000 {
             match random.random_range(0..200) {
-                0 => history.change(engine.as_mut(), Change::Set(input, random.random())),
-                1 => history.set_all(engine.as_mut(), &[(); 3].map(|()| (input, random.random()))),
+                0..2 => {
+                    history.change(engine.as_mut(), Change::Set(Levels::of(input, random.random())))
+                }
                 2..30 => history.snapshot(engine.as_mut()),
                 _ => {}
             }
@@ -120,27 +121,25 @@ fn history_goes_back_to_every_tick() {
 }
 
 #[test]
-fn history_forgets_alike_whether_sets_come_singly_or_together() {
+fn history_forgets_the_oldest_changes_and_goes_back_to_the_rest() {
     let (_, mut random) = cases(1).next().unwrap();
     let circuit = mesh(&mut random);
-    let sets = [(); 999].map(|()| (any_segment(&circuit, &mut random), random.random()));
-    let [singly, together] = [false, true].map(|together| {
-        let mut engine = EngineKind::Reference.start(&circuit, &[]);
-        let mut history = History::new(&circuit, engine.as_mut());
-        for _ in 0..1_700 {
-            if together {
-                history.set_all(engine.as_mut(), &sets);
-            } else {
-                for (segment, source) in sets {
-                    history.change(engine.as_mut(), Change::Set(segment, source));
-                }
-            }
-            engine.step();
+    let mut engine = EngineKind::Reference.start(&circuit, &[]);
+    let (mut history, mut past) = (History::new(&circuit, engine.as_mut()), Vec::new());
+    let segments = all_segments(&circuit);
+    for _ in 0..2_200 {
+        for _ in 0..999 {
+            let sources = Levels::of(any_segment(&circuit, &mut random), random.random());
+            history.change(engine.as_mut(), Change::Set(sources));
         }
-        history.earliest()
-    });
-    assert!(singly > 1);
-    assert_eq!(singly, together);
+        engine.step();
+        past.push(engine.word(&segments));
+    }
+    assert!((2..1_200).contains(&history.earliest()), "{}", history.earliest());
+    for ticks in (history.earliest()..2_200).rev().step_by(400) {
+        history.rewind(&mut engine, ticks);
+        assert_eq!(engine.word(&segments), past[ticks as usize - 1]);
+    }
 }
 
 fn mesh(random: &mut Random) -> Arc<Circuit> {

@@ -172,6 +172,9 @@ pub trait Stepper: Send + dyn_clone::DynClone {
 
     /// The outputs that at most 64 segments are in `model`, if they all are. The first is lowest.
     fn word(&self, model: &Model, segments: &[Segment]) -> Option<u64> {
+        if let Some(first) = model.row_of_outputs(segments) {
+            return Some(self.get_word(first, segments.len()));
+        }
         let mut outputs = segments.iter().map(|&segment| model.output(segment));
         outputs.try_rfold(0, |word, output| Some(word << 1 | u64::from(self.get(output?))))
     }

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use fixedbitset::FixedBitSet;
 
-use crate::Segment;
 pub use crate::engine::Stop;
 use crate::engine::{Log, Usage};
+use crate::{Levels, Segment};
 
 /// An exact way to run a circuit: as [`Engine`](crate::Engine), but with less to promise.
 ///
@@ -20,6 +20,11 @@ pub trait Method: Send + dyn_clone::DynClone {
     fn seek(&mut self, tick: u64);
 
     fn set(&mut self, segment: Segment, source: bool);
+
+    /// As [`Method::set`] for each.
+    fn set_all(&mut self, sources: Levels) {
+        sources.iter().for_each(|(segment, source)| self.set(segment, source));
+    }
 
     fn preset(&mut self, segment: Segment, powered: bool);
 

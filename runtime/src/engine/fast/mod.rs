@@ -41,7 +41,7 @@ use super::reference::Reference;
 use super::{Changes, Engine, Log, Stop, Usage};
 use crate::rails::Hazard;
 use crate::time::Instant;
-use crate::{Circuit, Segment};
+use crate::{Circuit, Levels, Segment};
 use autotuner::{Autotuner, Slice};
 use building::{Builder, Run};
 pub use kind::{MethodKind, StepperKind};
@@ -97,7 +97,7 @@ struct Fast {
     /// The model lacks a segment that is needed.
     outgrown: bool,
     /// These wait for the next tick, so that the last can still be flooded again.
-    new_sources: Vec<(Segment, bool)>,
+    new_sources: Vec<Levels>,
     new_presets: FxHashMap<Segment, bool>,
     /// The resting flood holds every segment as it was after so many ticks.
     flooded_at: Option<u64>,
@@ -172,12 +172,13 @@ impl Fast {
     }
 
     fn apply_changes(&mut self) {
-        for (segment, source) in self.new_sources.drain(..) {
-            if self.run.sources[segment.index()] != source {
-                self.run.sources.toggle(segment.index());
-                self.run.restless.extend((self.run.ticks > 0).then_some(segment.index()));
-                self.run.method.set(segment, source);
+        let Run { sources, restless, method, ticks, .. } = &mut self.run;
+        for levels in self.new_sources.drain(..) {
+            let turned = levels.write(sources);
+            if *ticks > 0 {
+                turned.raised().write(restless);
             }
+            method.set_all(turned);
         }
         if self.new_presets.is_empty() {
             return;
@@ -245,17 +246,13 @@ impl Engine for Fast {
     }
 
     fn set(&mut self, segment: Segment, source: bool) {
-        self.set_all(&[(segment, source)]);
+        self.set_all(Levels::of(segment, source));
     }
 
-    fn set_all(&mut self, sources: &[(Segment, bool)]) {
-        for (segment, source) in sources {
-            if !self.run.inputs.contains(segment.index()) && *source {
-                self.run.inputs.insert(segment.index());
-                self.outgrown |= self.builder.model.is_some();
-            }
-        }
-        self.new_sources.extend_from_slice(sources);
+    fn set_all(&mut self, sources: Levels) {
+        let new_inputs = sources.ones().write(&mut self.run.inputs);
+        self.outgrown |= !new_inputs.is_empty() && self.builder.model.is_some();
+        self.new_sources.push(sources);
     }
 
     fn preset(&mut self, segment: Segment, powered: bool) {
@@ -272,8 +269,10 @@ impl Engine for Fast {
     }
 
     fn word(&mut self, segments: &[Segment]) -> u64 {
+        // These two know only their model's outputs, which the next model will have too.
         let is_usual = self.new_presets.is_empty()
-            && segments.iter().all(|segment| self.run.probes.contains(segment.index()));
+            && (matches!(self.run.kind, MethodKind::Ticks(_) | MethodKind::Windows)
+                || segments.iter().all(|segment| self.run.probes.contains(segment.index())));
         let known = if is_usual { self.run.method.word(segments) } else { None };
         known.unwrap_or_else(|| method::number(segments.iter().map(|&it| self.powered(it))))
     }

@@ -112,6 +112,13 @@ impl Model {
         place(&self.output_of, segment)
     }
 
+    /// The place of the first, if the others follow it.
+    pub fn row_of_outputs(&self, segments: &[Segment]) -> Option<usize> {
+        let first = self.output(*segments.first()?)?;
+        let outputs = self.outputs.get(first..first + segments.len())?.iter().zip(segments);
+        (outputs.fold(0, |differs, (a, b)| differs | a.0 ^ b.0) == 0).then_some(first)
+    }
+
     /// The place of `segment` among the sources.
     pub fn source(&self, segment: Segment) -> Option<usize> {
         place(&self.source_of, segment)

@@ -4,6 +4,7 @@
 //! a method can take over at any tick. Its owner must call [`Sources::pass_edge`] whenever it comes
 //! to `next_edge`, as nothing else moves the clocks.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::model::Model;
@@ -59,6 +60,10 @@ impl Sources {
 
     pub fn set(&mut self, source: usize, set: bool) {
         self.drives[source] = self.drives[source] & !SET | (SET * u32::from(set));
+    }
+
+    pub fn has_clock(&self, sources: RangeInclusive<usize>) -> bool {
+        self.hands.iter().any(|hand| sources.contains(&hand.source))
     }
 
     pub fn is_on(&self, source: usize) -> bool {

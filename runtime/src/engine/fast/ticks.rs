@@ -8,8 +8,8 @@ use super::machine::Stepper;
 use super::method::{Method, Stop, bits};
 use super::model::Model;
 use super::sources::Sources;
-use crate::Segment;
 use crate::engine::Log;
+use crate::{Levels, Segment};
 
 #[derive(Clone)]
 pub struct Ticks {
@@ -36,6 +36,19 @@ impl Method for Ticks {
             self.sources.set(index, source);
             self.stepper.put(self.model.outputs.len() + index, self.sources.is_on(index));
         }
+    }
+
+    /// Only a source that has a clock needs to remember whether it is set.
+    fn set_all(&mut self, sources: Levels) {
+        let Some(([low, high], mask, levels)) = sources.span() else { return };
+        // The model's sources are in rising order, so it then has all those between.
+        if let Some((first, last)) = self.model.source(low).zip(self.model.source(high))
+            && last - first == high.index() - low.index()
+            && !self.sources.has_clock(first..=last)
+        {
+            return self.stepper.put_word(self.model.outputs.len() + first, mask, levels);
+        }
+        sources.iter().for_each(|(segment, source)| self.set(segment, source));
     }
 
     fn preset(&mut self, segment: Segment, powered: bool) {

@@ -155,7 +155,7 @@ impl<'a, 'p> Runner<'a, 'p> {
             bus.iter().zip(levels.bits()).for_each(|(wire, on)| watcher.set(wire, on));
         }
         let turned = self.switches.set_bus(self.scope.netlist, bus, |bit| levels.word_at(bit));
-        self.history.set_all(self.engine.as_mut(), turned);
+        turned.iter().for_each(|&it| self.history.change(self.engine.as_mut(), Change::Set(it)));
         self.last_set = Some(tick);
         self.pace.wake();
         Ok(())

@@ -1,0 +1,77 @@
+//! New levels for a row of segments, so that setting a bus costs little more than setting one wire.
+
+use fixedbitset::FixedBitSet;
+
+use super::Segment;
+
+/// Each word has a bit for each of 32 segments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Levels {
+    /// The segment of the lowest bit, which is a multiple of 32.
+    first: u32,
+    /// The segments that are meant, and those of them that are on.
+    mask: u32,
+    on: u32,
+}
+
+const BLOCK: u32 = usize::BITS;
+
+impl Levels {
+    #[inline]
+    pub fn of(Segment(segment): Segment, on: bool) -> Self {
+        let bit = segment % u32::BITS;
+        Self { first: segment - bit, mask: 1 << bit, on: u32::from(on) << bit }
+    }
+
+    /// These and then the `later` ones, if they are in one row.
+    #[inline]
+    pub fn followed_by(self, later: Self) -> Option<Self> {
+        let (mask, on) = (self.mask | later.mask, self.on & !later.mask | later.on);
+        (self.first == later.first).then_some(Self { mask, on, ..self })
+    }
+
+    /// In rising order.
+    pub fn iter(self) -> impl Iterator<Item = (Segment, bool)> {
+        let mut mask = self.mask;
+        std::iter::from_fn(move || {
+            let bit = (mask != 0).then(|| mask.trailing_zeros())?;
+            mask &= mask - 1;
+            Some((Segment(self.first + bit), self.on >> bit & 1 == 1))
+        })
+    }
+
+    /// Its lowest segment and its highest, with the mask and the levels from the lowest on.
+    #[inline]
+    pub(crate) fn span(self) -> Option<([Segment; 2], u64, u64)> {
+        let (low, high) = (self.mask.trailing_zeros(), self.mask.checked_ilog2()?);
+        let ends = [low, high].map(|bit| Segment(self.first + bit));
+        Some((ends, (self.mask >> low).into(), (self.on >> low).into()))
+    }
+
+    /// Writes them to a set of segments, and gives those that were different there.
+    #[inline]
+    pub(crate) fn write(self, set: &mut FixedBitSet) -> Self {
+        let (block, shift) =
+            (&mut set.as_mut_slice()[(self.first / BLOCK) as usize], self.first % BLOCK);
+        let turned = ((*block >> shift) as u32 ^ self.on) & self.mask;
+        *block ^= (turned as usize) << shift;
+        Self { mask: turned, on: self.on & turned, ..self }
+    }
+
+    /// Only those that are on.
+    #[inline]
+    pub(crate) fn ones(self) -> Self {
+        Self { mask: self.on, ..self }
+    }
+
+    /// The same segments, all on.
+    #[inline]
+    pub(crate) fn raised(self) -> Self {
+        Self { on: self.mask, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(self) -> bool {
+        self.mask == 0
+    }
+}
