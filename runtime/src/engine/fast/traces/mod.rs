@@ -302,7 +302,8 @@ impl Traces {
         let walks_until = loop {
             let Some(leaf) = self.forest.follow(root, &mut self.memory) else {
                 if self.is_stale() {
-                    break Some(u64::MAX);
+                    // The ticks so far may yet pay for it, so it does not land for good.
+                    break Some(end);
                 }
                 let started = Instant::now();
                 let gates =
