@@ -46,6 +46,10 @@ macro_rules! forward_to_engine {
             self.engine.foresee(ticks);
         }
 
+        fn foresee_end(&mut self, ticks: u64) {
+            self.engine.foresee_end(ticks);
+        }
+
         fn foresee_changes(&mut self, inputs: &[Segment]) {
             self.engine.foresee_changes(inputs);
         }
@@ -193,6 +197,9 @@ pub trait Engine: Send {
 
     /// A hint that at least so many more ticks will be run, which may be worth preparing for.
     fn foresee(&mut self, _ticks: u64) {}
+
+    /// A hint that the run ends once so many ticks have run in all, so that nothing is prepared too late.
+    fn foresee_end(&mut self, _ticks: u64) {}
 
     /// A hint that these will be set and released now and then, so that nothing counts on their levels.
     fn foresee_changes(&mut self, _inputs: &[Segment]) {}

@@ -45,6 +45,7 @@ impl Stimulus {
         let mut engine = jittered.map_or_else(ideal, |it| Box::new(it.start()));
         self.presets.iter().for_each(|&(segment, powered)| engine.preset(segment, powered));
         engine.foresee(self.ticks.filter(|_| self.until.is_none()).unwrap_or(0));
+        self.ticks.inspect(|&ticks| engine.foresee_end(ticks));
         engine
     }
 

@@ -18,6 +18,8 @@
 
 use std::time::Duration;
 
+use itertools::Itertools;
+
 use super::kind::{MethodKind, StepperKind};
 use crate::engine::Unfit;
 use crate::time::Instant;
@@ -48,8 +50,18 @@ const LONG_SHOT: f64 = 16.0;
 /// The share of the time that a run is sure to take, which may be spent on building a method.
 const PROMISED_SHARE: f64 = 0.25;
 
-/// Most of what a leap costs is its plan. This is the rest.
-const STEPPER_SHARE: f64 = 1.0 / 8.0;
+/// Where the end of a run is known, no method is built that costs more than this share of what is left.
+const LAST_SHARE: f64 = 0.5;
+
+/// A method with a plan gets several times quicker as it warms up, so its first pace makes a promise
+/// look far too large. One counts for at most so many times the time that the method has run.
+const TRUST: f64 = 4.0;
+
+/// A candidate that ran out of time is tried again with so many times the budget.
+const LARGER_BUDGET: f64 = 4.0;
+
+/// The share of its estimated cost, for which a stale plan is put off like a loser.
+const STALE_SHARE: f64 = 1.0 / 8.0;
 
 /// A circuit of more parts is likely to be mostly memory. Leaps then need no model of the whole,
 /// so they are tried first.
@@ -60,6 +72,13 @@ pub struct Slice {
     pub kind: MethodKind,
     pub ticks: u64,
     pub timed: bool,
+}
+
+/// How many more ticks are going to be run, at least and at most.
+#[derive(Clone, Copy)]
+pub struct Outlook {
+    pub promised: u64,
+    pub most: u64,
 }
 
 /// When building a candidate should be given up, and the seconds a tick that it has to beat.
@@ -89,6 +108,8 @@ pub struct Autotuner {
     /// How long the incumbents have run, and how long floods for missing segments have taken.
     spent: f64,
     spent_on_probes: f64,
+    /// What had been spent when the incumbent won.
+    won_at: f64,
     /// In this slice, and in the last that was timed.
     habits: [Habits; 2],
 }
@@ -112,6 +133,8 @@ struct Record {
     losses: i32,
     /// Its next trial comes when the budget is so many seconds.
     due: f64,
+    /// About what building it will take. That is nothing once it has been built.
+    cost: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -138,7 +161,8 @@ impl Record {
 impl Autotuner {
     /// For a circuit of so many parts.
     pub fn new(parts: f64, turns: Vec<(MethodKind, u64)>) -> Self {
-        let untried = |due| Record { paces: [f64::INFINITY; 2], slice_ticks: 1, losses: 0, due };
+        let paces = [f64::INFINITY; 2];
+        let untried = |cost| Record { paces, slice_ticks: 1, losses: 0, due: cost, cost };
         let records = MethodKind::ALL.map(|kind| untried(kind.build_seconds(parts)));
         Self { turns, parts, records, ..Self::default() }
     }
@@ -152,7 +176,11 @@ impl Autotuner {
     pub fn drop_plan(&mut self, stale: MethodKind) {
         (self.incumbent, self.trial, self.ticks, self.seconds) = (MethodKind::EVENTS, None, 0, 0.0);
         for kind in stale.kin() {
-            self.back_off(kind, STEPPER_SHARE * kind.build_seconds(self.parts));
+            let (cost, record) = (kind.build_seconds(self.parts), &mut self.records[kind.index()]);
+            record.cost = cost;
+            // Traces are planned with more care the second time, and then seldom fail.
+            let is_retried = kind == MethodKind::Traces && record.losses == 0;
+            self.back_off(kind, if is_retried { 0.0 } else { STALE_SHARE * cost });
         }
     }
 
@@ -189,8 +217,7 @@ impl Autotuner {
         self.turns.is_empty() && self.spent_on_probes > compiling + self.spent / 8.0
     }
 
-    /// At least `promised` more ticks are going to be run.
-    pub fn next_slice(&mut self, promised: u64) -> Slice {
+    pub fn next_slice(&mut self, outlook: Outlook) -> Slice {
         if let Some(&(kind, ticks)) = self.turns.first() {
             self.turns.rotate_left(1);
             return Slice { kind, ticks: ticks.max(1), timed: false };
@@ -200,7 +227,7 @@ impl Autotuner {
             self.habits[1] = Habits { ticks: self.ticks, ..habits };
             self.finish_timed_slice();
         }
-        self.trial = self.trial.or_else(|| self.start_trial(promised));
+        self.trial = self.trial.or_else(|| self.start_trial(outlook));
         let (kind, record) = (self.running(), self.records[self.running().index()]);
         if self.trial.is_none() && was_timed && record.is_timed_twice() {
             let ticks = UNTIMED_SLICES * record.slice_ticks;
@@ -216,9 +243,12 @@ impl Autotuner {
             let (seconds, record) = (time.as_secs_f64(), &mut self.records[candidate.index()]);
             if !candidate.is_planned() {
                 record.due = f64::INFINITY;
-            } else if seconds > candidate.overrun(self.incumbent) * budget {
+            } else if seconds > candidate.overrun(self.incumbent, self.parts) * budget {
                 // It ran out of time, which a longer run will afford.
-                record.due = budget + 2.0 * seconds;
+                for kind in candidate.kin() {
+                    let Record { due, cost, .. } = &mut self.records[kind.index()];
+                    (*due, *cost) = (due.max(LARGER_BUDGET * budget), cost.max(2.0 * seconds));
+                }
             } else {
                 // The circuit may yet fall into a rhythm.
                 self.back_off(candidate, seconds.max(candidate.build_seconds(self.parts)));
@@ -228,10 +258,23 @@ impl Autotuner {
         Slice { kind: MethodKind::Flood, ticks: 1, timed: false }
     }
 
+    /// Leaps now have a plan of this size. It serves them all, so only a stepper is left to pay for.
+    pub fn note_plan(&mut self, size: usize) {
+        for kind in MethodKind::ALL.into_iter().filter(|kind| kind.is_leaps()) {
+            let record = &mut self.records[kind.index()];
+            if record.losses == 0 {
+                record.cost = MethodKind::stepper_seconds(size);
+                record.due = self.spent + record.cost;
+            }
+        }
+    }
+
     /// For building the method of the last slice, if that is on trial.
     pub fn terms(&self) -> Option<Terms> {
         let Trial { candidate, budget, .. } = self.trial?;
-        let time = Duration::try_from_secs_f64(candidate.overrun(self.incumbent) * budget).ok()?;
+        let time =
+            Duration::try_from_secs_f64(candidate.overrun(self.incumbent, self.parts) * budget)
+                .ok()?;
         Some(Terms { deadline: Instant::now().checked_add(time)?, pace: self.pace() })
     }
 
@@ -264,7 +307,7 @@ impl Autotuner {
     /// The budget at which a method gets its next trial.
     fn due(&self, kind: MethodKind) -> f64 {
         let Record { due, losses, .. } = self.records[kind.index()];
-        let works_out_all = matches!(kind, MethodKind::Ticks(_) | MethodKind::Windows);
+        let works_out_all = matches!(kind, MethodKind::Ticks(_));
         let is_long_shot = works_out_all && LONG_SHOT * self.best_pace(kind) > self.pace();
         // Against the leaps of a large circuit, even a hand-over is dear.
         let is_dear = self.parts > LARGE_PARTS && self.incumbent.is_leaps();
@@ -272,8 +315,10 @@ impl Autotuner {
     }
 
     /// Starts that of the first method that is due, if there is one.
-    fn start_trial(&mut self, promised: u64) -> Option<Trial> {
+    fn start_trial(&mut self, Outlook { promised, most }: Outlook) -> Option<Trial> {
         let foreseen = PROMISED_SHARE * promised as f64 * self.pace();
+        let most = LAST_SHARE * most as f64 * self.pace();
+        let trusted = TRUST * (self.spent - self.won_at);
         let is_large = self.parts > LARGE_PARTS;
         // A plan needs to see what is set in the first tick.
         if is_large && self.spent == 0.0 {
@@ -284,24 +329,25 @@ impl Autotuner {
             first.into_iter().chain(MethodKind::candidates(self.parts)).find_map(|candidate| {
                 let record = &self.records[candidate.index()];
                 // A promise pays only for a first trial, or a long run would be nothing but trials.
-                let budget = self.spent + if record.losses == 0 { foreseen } else { 0.0 };
-                let is_due = candidate != self.incumbent && self.due(candidate) <= budget;
+                let foreseen = match self.incumbent {
+                    _ if record.losses > 0 => 0.0,
+                    it if it.is_planned() && !it.kin().contains(&candidate) => {
+                        foreseen.min(trusted)
+                    }
+                    _ => foreseen,
+                };
+                let budget = self.spent + foreseen;
+                let is_due = candidate != self.incumbent
+                    && self.due(candidate) <= budget
+                    && record.cost <= most;
                 (is_due && self.could_win(candidate)).then_some(Trial {
                     candidate,
-                    budget,
+                    budget: budget.min(most),
                     seconds: 0.0,
                     hand_overs: 0.0,
                 })
             })?;
         self.records[trial.candidate.index()].paces = [f64::INFINITY; 2];
-        // One leap's plan serves the others, which brings their first trials forward.
-        for kind in trial.candidate.kin().filter(|kind| kind.is_leaps()) {
-            let record = &mut self.records[kind.index()];
-            if record.losses == 0 {
-                let due = self.spent + STEPPER_SHARE * kind.build_seconds(self.parts);
-                record.due = record.due.min(due);
-            }
-        }
         Some(trial)
     }
 
@@ -324,9 +370,11 @@ impl Autotuner {
         // In a first trial, the first slice may go on warming up.
         let is_far_behind = record.pace().is_finite() && record.pace() > HOPELESS * to_beat;
         if record.is_timed_twice() || (record.losses > 0 && is_far_behind) {
+            record.cost = 0.0;
             let Trial { candidate: mut loser, mut seconds, hand_overs, .. } = *trial;
             if record.pace() < to_beat {
                 std::mem::swap(&mut self.incumbent, &mut loser);
+                self.won_at = self.spent;
                 // The winner's slices may have been dear, and lucky. The loser's will be as usual.
                 seconds = 2.0 * SLICE_SECONDS;
             }
@@ -349,12 +397,13 @@ mod tests {
     use crate::engine::StepperKind;
 
     const PARTS: f64 = 10_000.0;
+    const OPEN: Outlook = Outlook { promised: 0, most: u64::MAX };
 
     /// Runs for a simulated second, and gives the share of it that each method had.
     fn shares(tuner: &mut Autotuner, pace: impl Fn(MethodKind) -> f64) -> Vec<f64> {
         let mut seconds = vec![0.0; MethodKind::ALL.len()];
         while seconds.iter().sum::<f64>() < 1.0 {
-            let Slice { kind, ticks, timed } = tuner.next_slice(0);
+            let Slice { kind, ticks, timed } = tuner.next_slice(OPEN);
             let time = ticks as f64 * pace(kind);
             seconds[kind.index()] += time;
             if timed {
@@ -388,7 +437,7 @@ mod tests {
         let tried = |habit: fn(&mut Autotuner)| {
             let (mut tuner, mut tried) = (Autotuner::new(PARTS, Vec::new()), Vec::new());
             while tuner.spent < 1.0 {
-                let Slice { kind, ticks, timed } = tuner.next_slice(0);
+                let Slice { kind, ticks, timed } = tuner.next_slice(OPEN);
                 let pace = if kind == MethodKind::EVENTS { 1e-6 } else { 5e-6 };
                 (0..ticks).for_each(|_| habit(&mut tuner));
                 if timed {
@@ -413,7 +462,7 @@ mod tests {
         let (mut tuner, mut lucky_slices) = (Autotuner::new(PARTS, Vec::new()), 2);
         let mut with_traces = 0.0;
         while tuner.spent < 20.0 {
-            let Slice { kind, ticks, timed } = tuner.next_slice(0);
+            let Slice { kind, ticks, timed } = tuner.next_slice(OPEN);
             let (ticks, pace) = match kind {
                 MethodKind::Traces if lucky_slices > 0 => (1 << 20, 0.2e-6),
                 MethodKind::Traces => (ticks, 5e-6),
@@ -434,9 +483,9 @@ mod tests {
     #[test]
     fn learning_brings_other_trials_nearer() {
         let mut tuner = Autotuner::new(PARTS, Vec::new());
-        let (slice, second) = (tuner.next_slice(0), Duration::from_secs(1));
+        let (slice, second) = (tuner.next_slice(OPEN), Duration::from_secs(1));
         tuner.record(slice.ticks, second, second);
-        tuner.next_slice(0);
+        tuner.next_slice(OPEN);
         assert!((tuner.spent - 1.0).abs() < 1e-6, "{}", tuner.spent);
     }
 

@@ -78,6 +78,8 @@ pub struct Builder {
     pub model: Option<Arc<LazyModel>>,
     /// With the tick in which planning was last tried.
     plan: Option<(Result<Arc<Plan>, Unfit>, u64)>,
+    /// The size of one that has just been made.
+    pub new_plan: Option<usize>,
     /// How often traces have been planned.
     traced: u32,
     /// The methods that have been refused, each with the tick up to which that holds.
@@ -163,7 +165,9 @@ impl Builder {
             let events = builder.resting[MethodKind::EVENTS.index()].clone();
             rest.hand_to(MethodKind::EVENTS, events.expect("it is built"));
         }
-        builder.build(kind, &rest, trial)?;
+        let built = builder.build(kind, &rest, trial);
+        self.new_plan = builder.new_plan.take();
+        built?;
         Ok(builder.resting[kind.index()].take().expect("it is built"))
     }
 
@@ -232,7 +236,9 @@ impl Builder {
         let (plan, _) = self.plan.get_or_insert_with(|| {
             let (tick, set, watched) = (run.ticks, run.steady_levels(&whole.sources), &run.watched);
             let situation = Situation { whole, method, tick, set, crossings: 0, watched, deadline };
-            (choose_plan(&situation).map(Arc::new), tick)
+            let plan = choose_plan(&situation);
+            self.new_plan = plan.as_ref().ok().map(Plan::size);
+            (plan.map(Arc::new), tick)
         });
         plan.clone()
     }

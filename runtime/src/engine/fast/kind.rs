@@ -5,6 +5,9 @@ use StepperKind::{Events, Packed, Sweep, Window};
 /// The estimates of time are for native code.
 const SLOWNESS: f64 = if cfg!(target_family = "wasm") { 2.0 } else { 1.0 };
 
+/// Most relay computers have fewer.
+const FEW_PARTS: f64 = 8_000.0;
+
 /// The ways to run a machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StepperKind {
@@ -37,7 +40,6 @@ pub enum MethodKind {
 }
 
 impl MethodKind {
-    /// In the order in which they are tried.
     pub const ALL: [Self; 11] = [
         Self::Flood,
         Self::Ticks(Events),
@@ -56,12 +58,28 @@ impl MethodKind {
     pub(super) const EVENTS: Self = Self::Ticks(Events);
 
     /// In the order of their trials. A small circuit that is slow is likely a relay computer, on which
-    /// leaps take long to fail. A larger one is likely to have memories, on which traces do.
+    /// leaps take long to fail. A larger one is likely to have memories, on which traces do. Few leaps
+    /// are regular, and finding that out is dear.
     pub(super) fn candidates(parts: f64) -> [Self; Self::ALL.len()] {
         let mut all = Self::ALL;
-        if parts < 8_000.0 {
-            all.sort_by_key(|&kind| kind.is_leaps() || kind == Self::Ticks(Sweep));
-        }
+        all.sort_by_key(|&kind| match kind {
+            Self::Traces => {
+                if parts < FEW_PARTS {
+                    0
+                } else {
+                    3
+                }
+            }
+            Self::Leaps(stepper) => {
+                if stepper == Packed {
+                    2
+                } else {
+                    1
+                }
+            }
+            Self::Ticks(Sweep) => 4,
+            _ => 0,
+        });
         all
     }
 
@@ -91,7 +109,8 @@ impl MethodKind {
             * match self {
                 Self::Flood => 0.0,
                 Self::Ticks(Events) => 10e-6 + 60e-9 * parts,
-                Self::Ticks(_) | Self::Windows => 100e-6 + 150e-9 * parts,
+                Self::Ticks(_) => 100e-6 + 150e-9 * parts,
+                Self::Windows => 200e-6 + 500e-9 * parts,
                 // Its first windows may take a sweep for every leap.
                 Self::Leaps(Window) => 2e-3 + 4e-6 * parts,
                 // Most of a large circuit is memory, which is not unrolled.
@@ -100,15 +119,22 @@ impl MethodKind {
             }
     }
 
-    /// Building it may take so many times its budget, before it is given up for now. A leap's cost is
-    /// hard to foresee, but bounded, and worth running over for unless traces have little left to gain.
-    pub(super) fn overrun(self, incumbent: Self) -> f64 {
+    /// Building it may take so many times its budget, before it is given up for now. A plan's cost is
+    /// hard to foresee, and worth running over for unless another plan has left little to gain.
+    pub(super) fn overrun(self, incumbent: Self, parts: f64) -> f64 {
         match (self, incumbent) {
             (_, Self::Traces) => 0.25,
             (Self::Traces, Self::Leaps(_) | Self::Domains) => 0.2,
             (Self::Traces, _) => 2.0,
-            _ => 10.0,
+            // Such leaps are quick to plan, or else seldom come to anything.
+            (Self::Leaps(_), _) if parts < FEW_PARTS => 1.0,
+            _ => 6.0,
         }
+    }
+
+    /// The same as [`MethodKind::build_seconds`] for leaps, once there is a plan of this size.
+    pub(super) fn stepper_seconds(size: usize) -> f64 {
+        SLOWNESS * (200e-6 + 2e-6 * size as f64)
     }
 
     /// The seconds that a tick takes at the very least. A quicker incumbent needs no trial.

@@ -42,7 +42,7 @@ use super::{Changes, Engine, Log, Stop, Usage};
 use crate::rails::Hazard;
 use crate::time::Instant;
 use crate::{Circuit, Levels, Segment};
-use autotuner::{Autotuner, Slice};
+use autotuner::{Autotuner, Outlook, Slice};
 use building::{Builder, Run};
 pub use kind::{MethodKind, StepperKind};
 
@@ -73,6 +73,7 @@ pub fn start_in_turns(
         tuner: Autotuner::new(circuit.parts() as f64, turns.to_vec()),
         slice: Slice::default(),
         foreseen: 0,
+        foreseen_end: 0,
         outgrown: false,
         new_sources: Vec::new(),
         new_presets: FxHashMap::default(),
@@ -94,6 +95,8 @@ struct Fast {
     slice: Slice,
     /// The run is sure to go on until so many ticks have run.
     foreseen: u64,
+    /// It will not go on past so many, unless that is in the past.
+    foreseen_end: u64,
     /// The model lacks a segment that is needed.
     outgrown: bool,
     /// These wait for the next tick, so that the last can still be flooded again.
@@ -129,10 +132,14 @@ impl Fast {
             self.builder.drop_plan(stale);
             self.tuner.drop_plan(stale);
         }
-        self.slice = self.tuner.next_slice(promised);
+        let most = self.foreseen_end.checked_sub(self.run.ticks + 1).unwrap_or(u64::MAX);
+        self.slice = self.tuner.next_slice(Outlook { promised, most: most.max(promised) });
         let started = Instant::now();
         let unfit = self.builder.build(self.slice.kind, &self.run, self.tuner.terms()).err();
         self.usage[self.slice.kind.index()].unfit = unfit;
+        if let Some(size) = self.builder.new_plan.take() {
+            self.tuner.note_plan(size);
+        }
         if unfit.is_some() {
             self.slice = self.tuner.withdraw(started.elapsed());
         }
@@ -313,6 +320,10 @@ impl Engine for Fast {
 
     fn foresee(&mut self, ticks: u64) {
         self.foreseen = self.foreseen.max(self.run.ticks.saturating_add(ticks));
+    }
+
+    fn foresee_end(&mut self, ticks: u64) {
+        self.foreseen_end = ticks;
     }
 
     fn foresee_changes(&mut self, inputs: &[Segment]) {
