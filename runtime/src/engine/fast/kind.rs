@@ -142,7 +142,7 @@ impl MethodKind {
         SLOWNESS
             * match self {
                 Self::Flood => 50e-12 * parts,
-                Self::Ticks(Sweep) => 30e-12 * parts,
+                Self::Ticks(Sweep) => 10e-9 + 5e-12 * parts,
                 Self::Ticks(Packed) => 20e-9 + 2e-12 * parts,
                 Self::Windows | Self::Ticks(Window) => 1e-9 + 2e-12 * parts,
                 Self::Traces => 4e-9 + 1e-12 * parts,
