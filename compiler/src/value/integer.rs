@@ -58,6 +58,19 @@ impl Integer {
         }
     }
 
+    #[inline]
+    pub(super) fn wide(&self) -> Option<i128> {
+        match &self.0 {
+            Form::Small(small) => Some((*small).into()),
+            Form::Big(big) => i128::try_from(&**big).ok(),
+        }
+    }
+
+    #[inline]
+    pub fn from_wide(wide: i128) -> Self {
+        i64::try_from(wide).map_or_else(|_| BigInt::from(wide).into(), Self::from)
+    }
+
     pub fn big(&self) -> Cow<'_, BigInt> {
         match &self.0 {
             Form::Small(small) => Cow::Owned((*small).into()),

@@ -111,3 +111,84 @@ fn cost(operator: Operator, left: &Value, right: &Value) -> u64 {
         _ => a.max(b),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use itertools::iproduct;
+    use num_bigint::BigInt;
+    use relayc_syntax::ast::{Ident, Text};
+
+    use super::*;
+    use crate::path::{Path, Shape};
+
+    struct Free;
+
+    impl Context for Free {
+        fn constant(&mut self, _: Ident) -> Outcome<Option<Value>> {
+            unreachable!()
+        }
+
+        fn read(&mut self, _: &Path) -> Outcome<Value> {
+            unreachable!()
+        }
+
+        fn shape(&mut self, _: &Path) -> Outcome<Shape> {
+            unreachable!()
+        }
+
+        fn load(&mut self, _: &Text) -> Outcome<Value> {
+            unreachable!()
+        }
+
+        fn random(&mut self, _: u32, _: Place) -> Outcome<Integer> {
+            unreachable!()
+        }
+
+        fn spend(&mut self, _: u64, _: Place) -> Outcome<()> {
+            Ok(())
+        }
+    }
+
+    /// Those around each power of two at which something may overflow, with and without a width.
+    fn edges() -> Vec<Value> {
+        let numbers = iproduct!([0, 2, 6, 7, 63, 64, 126, 127], [-1, 0, 1], [1, -1]);
+        let numbers = numbers.map(|(power, step, sign)| ((BigInt::from(1) << power) + step) * sign);
+        let values = numbers.map(|number: BigInt| Integer::from(number)).flat_map(|number| {
+            let widths = [1, 64, 127, 200].into_iter().filter(|&width| number.fits(width));
+            let bits = Vec::from_iter(widths.map(|width| Value::Bits(number.clone(), width)));
+            bits.into_iter().chain([Value::Integer(number)])
+        });
+        values.collect()
+    }
+
+    #[test]
+    fn small_values_give_what_big_integers_do() {
+        use Operator::*;
+        let arithmetic = [Add, Subtract, Multiply, Divide, Remainder, ShiftLeft, ShiftRight];
+        let logic = [And, Or, Xor, LogicalAnd, LogicalOr, Equal, NotEqual];
+        let order = [Less, LessOrEqual, Greater, GreaterOrEqual];
+        let (values, place, mut checked) = (edges(), Place::NOWHERE, 0);
+        for (operator, a, b) in
+            iproduct!([&arithmetic[..], &logic, &order].concat(), &values, &values)
+        {
+            let small = Small::of(a).zip(Small::of(b)).and_then(|(a, b)| a.apply(operator, b));
+            let Some(small) = small else { continue };
+            let big = apply_to_any(&mut Free, operator, (a, place), (b, place));
+            assert_eq!(big.ok(), Some(small.into()), "{a:?} {operator:?} {b:?}");
+            checked += 1;
+        }
+        assert!(checked > 100_000, "{checked}");
+    }
+
+    #[test]
+    fn a_slice_of_a_small_value_has_its_bits() {
+        for (value, low, width) in iproduct!(edges(), [0, 1, 63, 126, 127, 300], [0, 1, 64, 127]) {
+            let Some(small) = Small::of(&value) else { continue };
+            let number = value.to_integer(Place::NOWHERE).unwrap();
+            let bits = Integer::from_bits((low..low + width).map(|bit| number.bit(bit)));
+            let is_inside = value.width().is_none_or(|all| low + width <= all.into());
+            let expected = is_inside.then_some(Value::Bits(bits, width as u32));
+            assert_eq!(small.slice(low, low + width).map(Value::from), expected);
+        }
+    }
+}

@@ -49,15 +49,10 @@ impl<'a> Scope<'a> {
         self.variables.iter().rposition(|variable| variable.0 == name)
     }
 
+    /// From one to 64 bits.
     #[inline]
-    pub(crate) fn random(&mut self, bits: u32) -> Integer {
-        let random = &mut self.progress.random;
-        if (1..=u64::BITS).contains(&bits) {
-            return (random.next_u64() & u64::MAX >> (u64::BITS - bits)).into();
-        }
-        let words = std::iter::repeat_with(|| random.next_u64());
-        let levels = words.flat_map(|word| (0..64).map(move |bit| word >> bit & 1 == 1));
-        Integer::from_bits(levels.take(bits as usize))
+    pub(crate) fn random_word(&mut self, bits: u32) -> u64 {
+        self.progress.random.next_u64() & u64::MAX >> (u64::BITS - bits)
     }
 
     /// With no engine, wires have a shape but no value.
@@ -66,7 +61,7 @@ impl<'a> Scope<'a> {
     }
 
     /// Looks `path` up, and adds it to the readings.
-    fn select(&mut self, path: &Path) -> Outcome<Rc<Wires>> {
+    pub(crate) fn select(&mut self, path: &Path) -> Outcome<Rc<Wires>> {
         let found = match self.found.get(&path.root.place).filter(|found| *found.0 == *path) {
             Some(found) => found.clone(),
             None => {
@@ -262,7 +257,8 @@ impl Context for Probe<'_, '_> {
     }
 
     fn random(&mut self, bits: u32, _: Place) -> Outcome<Integer> {
-        Ok(self.scope.random(bits))
+        let counts = (0..bits).step_by(64).map(|bit| (bits - bit).min(u64::BITS));
+        Ok(Integer::from_words(counts.map(|count| self.scope.random_word(count))))
     }
 
     #[inline]

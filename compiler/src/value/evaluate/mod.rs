@@ -7,7 +7,7 @@ use relayc_syntax::ast::{Assert, Chain, Expr, ExprKind, Ident, Operator};
 use relayc_syntax::vocabulary::{FALSE, TRUE};
 
 use super::path::{Path, Step, Steps};
-use super::{Context, Failure, Integer, Outcome, Value, apply, check_list, check_size};
+use super::{Context, Failure, Integer, Outcome, Small, Value, apply, check_list, check_size};
 use crate::{Diagnostic, Fault, error};
 
 pub(crate) use functions::single_argument;
@@ -199,13 +199,9 @@ impl Value {
                     step.range(self.width().map_or(plain, u64::from), "the integer", "bit")?;
                 let width = range.end - range.start;
                 check_size(width, place)?;
-                let bits = match integer.small() {
-                    Some(small) if width < 63 => {
-                        (small >> range.start.min(63) & ((1 << width) - 1)).into()
-                    }
-                    _ => Integer::from_bits(range.map(|bit| integer.bit(bit))),
-                };
-                Ok(Self::Bits(bits, width as u32))
+                let bits = || Integer::from_bits(range.clone().map(|bit| integer.bit(bit)));
+                let small = Small::of(self).and_then(|it| it.slice(range.start, range.end));
+                Ok(small.map_or_else(|| Self::Bits(bits(), width as u32), Self::from))
             }
         }
     }

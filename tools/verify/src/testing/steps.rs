@@ -8,7 +8,6 @@ use relayc_runtime::history::{Change, History};
 use relayc_runtime::lasting::{Pace, Stop, Stopped};
 use relayc_runtime::{Bus, Engine, Place, Switches};
 use relayc_syntax::ast::{Assignment, Block, Expr, ExprKind, For, Step, StepKind, Table};
-use rustc_hash::FxHashMap;
 
 use super::resolved::Resolved;
 use super::{Replay, Set};
@@ -35,9 +34,7 @@ pub(super) struct Runner<'a, 'p> {
     pub watcher: Option<Watcher<'a>>,
     /// The wires of the spec or assumption that was broken.
     pub claimed: Option<Vec<(String, Wires)>>,
-    /// How many loops the step is in.
-    pub loops: u32,
-    pub resolved: FxHashMap<Place, Option<Resolved>>,
+    pub resolved: Resolved,
     switches: Switches,
 }
 
@@ -68,8 +65,7 @@ impl<'a, 'p> Runner<'a, 'p> {
             printed: Vec::new(),
             replay: Some(Replay::default()),
             last_set: None,
-            loops: 0,
-            resolved: FxHashMap::default(),
+            resolved: Resolved::default(),
             switches: Switches::default(),
         }
     }
@@ -133,6 +129,11 @@ impl<'a, 'p> Runner<'a, 'p> {
 
     fn set(&mut self, target: &Expr, value: &Expr) -> Done {
         let given = self.evaluate(value)?;
+        if let Value::Integer(levels) | Value::Bits(levels, _) = &given
+            && let Some(found) = self.settable(target, |width| levels.fits(width))
+        {
+            return self.switch(target, &found.bus, levels);
+        }
         let (wires, levels) = self.probe().assign(target, &given, value.place)?;
         check_settable(self.scope.netlist, &wires.bus, target.place)?;
         self.switch(target, &wires.bus, &levels)
@@ -142,7 +143,8 @@ impl<'a, 'p> Runner<'a, 'p> {
     fn switch(&mut self, target: &Expr, bus: &Bus, levels: &Integer) -> Done {
         self.catch_up()?;
         let tick = self.engine.ticks();
-        if let Some(mut replay) = self.replay.take()
+        if self.replay.is_some()
+            && let Some(mut replay) = self.replay.take()
             && let Some((path, _)) = self.scope.readings.last()
             && !matches!(target.kind, ExprKind::List(_))
             && levels.fits(256)
@@ -215,14 +217,14 @@ impl<'a, 'p> Runner<'a, 'p> {
         let turns = end.combine(&turn, i64::checked_sub, |a, b| a - b).max(Integer::ZERO);
         self.probe()
             .spend(turns.small().map_or(u64::MAX, |it| it as u64), low.place.to(high.place))?;
-        self.loops += 1;
+        self.resolved.loops += 1;
         while turn < end {
             self.scope.variables.push((variable.name, Value::Integer(turn.clone())));
             self.block(body)?;
             self.scope.variables.pop();
             turn = add(&turn, &Integer::ONE);
         }
-        self.loops -= 1;
+        self.resolved.loops -= 1;
         Ok(())
     }
 

@@ -11,6 +11,7 @@ mod ground;
 mod loops;
 mod mechanisms;
 mod prove;
+mod resolved;
 mod safety;
 mod sequential;
 mod steps;
