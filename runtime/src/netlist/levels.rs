@@ -75,3 +75,33 @@ impl Levels {
         self.mask == 0
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn a_row_does_what_its_segments_would_do_in_turn() {
+        let mut random = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(0);
+        let mut set = FixedBitSet::with_capacity(128);
+        for _ in 0..500 {
+            let first = 32 * random.random_range(0..4);
+            let all =
+                [(); 12].map(|()| (Segment(first + random.random_range(0..32)), random.random()));
+            let rows = all.into_iter().map(|(segment, on)| Levels::of(segment, on));
+            let row = rows.reduce(|row, next| row.followed_by(next).unwrap()).unwrap();
+            assert_eq!(row.followed_by(Levels::of(Segment(first + 32), true)), None);
+            let mut last = BTreeMap::from(all);
+            assert!(row.iter().eq(last.clone()));
+            last.retain(|segment, on| set[segment.index()] != *on);
+            let mut expected = set.clone();
+            last.keys().for_each(|segment| expected.toggle(segment.index()));
+            assert!(row.write(&mut set).iter().eq(last));
+            assert_eq!(set, expected);
+        }
+    }
+}

@@ -147,3 +147,44 @@ impl Tap {
 pub fn singly(mut report: impl FnMut(usize, bool)) -> impl FnMut(usize, u64, u64) {
     move |first, new, levels| ones(new).for_each(|bit| report(first + bit, levels >> bit & 1 == 1))
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    const WIRES: usize = 200;
+
+    /// The reader skips some wires, and lags behind by any number of ticks.
+    #[test]
+    fn a_tap_follows_wires_of_several_words() {
+        let mut random = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(0);
+        let read = (0..WIRES).filter(|_| random.random_bool(0.95)).collect_vec();
+        let (mut border, mut tap) = (Border::default(), Tap::new(0, read.iter().copied().zip(0..)));
+        let mut past = vec![Vec::from_iter((0..WIRES).map(|_| random.random::<bool>()))];
+        border.restart(&past[0]);
+        for tick in 1..2_000 {
+            let (mut levels, first) = (past[tick - 1].clone(), random.random_range(0..WIRES));
+            let wires = first..WIRES.min(first + random.random_range(0..90));
+            levels[wires.clone()].fill_with(|| random.random());
+            for span in spans(wires.map(|wire| (wire, wire))) {
+                let bits = levels[span.name..][..span.count].iter().copied();
+                border.note(tick as u64, &span, number(bits));
+            }
+            past.push(levels);
+        }
+        let (mut seen, mut tick) = (vec![false; read.len()], 0);
+        let wanted = |tick: usize| read.iter().map(|&wire| past[tick][wire]).collect_vec();
+        while tick < past.len() {
+            if random.random_bool(0.2) {
+                border.forget_before(tick as u64);
+            }
+            let next = tap.read(&border, tick as u64, singly(|name, on| seen[name] = on));
+            assert_eq!(seen, wanted(tick));
+            let change = (tick..past.len()).find(|&later| wanted(later) != seen);
+            assert_eq!(next, change.map_or(u64::MAX, |tick| tick as u64));
+            tick += random.random_range(0..9);
+        }
+    }
+}

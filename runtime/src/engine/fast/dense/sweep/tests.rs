@@ -26,7 +26,8 @@ pub fn datapath(random: &mut Random) -> Machine {
     let any = |terms: &[Term], random: &mut Random| {
         terms.choose(random).unwrap().inverted_if(random.random())
     };
-    for _ in 0..random.random_range(1..40) {
+    let most = *[8, 40].choose(random).unwrap();
+    for _ in 0..random.random_range(1..most) {
         let [a, b] = [words.len() - 1, random.random_range(0..words.len())].map(|it| &words[it]);
         let (control, operation) = (any(&controls, random), random.random_range(0..9));
         let read = ports.reads.len() as u32;
@@ -34,7 +35,14 @@ pub fn datapath(random: &mut Random) -> Machine {
             let address = vec![any(a, random), any(&[Term::TRUE, control], random), any(b, random)];
             ports.reads.push(Read { base: random.random_range(0..5), address });
         }
+        // Most words have like bits, which go in lanes.
+        let (third, [invert, is_alike]) =
+            (words.choose(random).unwrap(), [0.5, 0.9].map(|it| random.random_bool(it)));
         let word = (0..WIDTH).map(|bit| match operation {
+            1 if is_alike => Gate::And([a[bit].inverted_if(invert), b[(bit + 1) % WIDTH]]),
+            3 if is_alike => Gate::Xor([a[bit], if invert { control } else { b[bit] }]),
+            5 if is_alike => Gate::Mux([third[bit], a[bit], b[bit].inverted_if(invert)]),
+            6.. if is_alike => Gate::Mux([control, a[bit], b[bit].inverted_if(invert)]),
             0 => Gate::Variable(Origin::Stored { read, bit: 4 * bit as u8 + 11 }),
             1 => Gate::And([any(a, random), any(b, random)]),
             2 => Gate::And([a[bit], control]),
@@ -93,6 +101,22 @@ fn check(compile: fn(&Machine) -> Option<Program>) {
             assert!((0..).zip(&variables).all(|(output, &on)| dense.get(output) == on), "{seed}");
         }
     }
+}
+
+#[test]
+fn shrinking_keeps_each_output_and_drops_gates() {
+    let (mut before, mut after) = (0, 0);
+    for seed in 0..300 {
+        let random = &mut Random::seed_from_u64(seed);
+        let machine = datapath(random);
+        let (shrunk, numbers) = (machine.shrunk(), random.random::<[u64; 12]>());
+        for _ in 0..20 {
+            let variables = (0..machine.variable_count()).map(|_| random.random()).collect_vec();
+            assert_eq!(step(&shrunk, &variables, &numbers), step(&machine, &variables, &numbers));
+        }
+        (before, after) = (before + machine.gates.len(), after + shrunk.gates.len());
+    }
+    assert!(after < before, "{after} of {before}");
 }
 
 #[test]

@@ -165,3 +165,31 @@ fn without_unread(mut lines: Vec<Line>, gates: usize) -> Vec<Line> {
     lines.reverse();
     lines
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+
+    use super::super::{listing, variable_bytes};
+    use super::*;
+    use crate::engine::fast::dense::sweep::tests::datapath;
+
+    /// The tests of the sweep show that these are exact, and this that they have wide gates of each kind.
+    #[test]
+    fn datapaths_get_wide_gates() {
+        let mut counts = [0; 4];
+        for seed in 0..300 {
+            let machine = datapath(&mut rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(seed));
+            for line in widen(listing(&machine), &mut variable_bytes(&machine)) {
+                let is_wide = line.operands().iter().any(|it| it.index() >= machine.gates.len());
+                counts[match line {
+                    Line::Gate(_, Gate::And(_)) => 0,
+                    Line::Gate(_, Gate::Xor(_)) => 1,
+                    Line::Gate(..) => 2,
+                    _ => 3,
+                }] += usize::from(is_wide);
+            }
+        }
+        assert!(counts.iter().all(|&count| count > 50), "{counts:?}");
+    }
+}

@@ -37,11 +37,15 @@ pub fn compile(machine: &Machine) -> Option<Program> {
 
 fn function(machine: &Machine) -> Option<Routine> {
     let machine = &can_assemble().then(|| machine.shrunk())?;
-    let lines = listing(machine);
-    let variables = (1..machine.gates.len()).map(|gate| machine.variable(gate));
-    let mut bytes = Vec::from_iter(once(Some(machine.variable_count())).chain(variables));
-    let lines = widen(lines, &mut bytes);
+    let mut bytes = variable_bytes(machine);
+    let lines = widen(listing(machine), &mut bytes);
     assemble(&lines, bytes.into_iter(), machine.gates.len(), Layout::of(machine))
+}
+
+/// For each gate that is the constant or a variable, where it lies.
+fn variable_bytes(machine: &Machine) -> Vec<Option<usize>> {
+    let variables = (1..machine.gates.len()).map(|gate| machine.variable(gate));
+    once(Some(machine.variable_count())).chain(variables).collect()
 }
 
 impl Layout {

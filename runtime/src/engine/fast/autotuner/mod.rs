@@ -16,6 +16,9 @@
 //! It assumes only that every method is exact, and can take over between any two ticks. It never
 //! sees the circuit's state, so the clock on the wall can change the speed and never the result.
 
+#[cfg(test)]
+mod tests;
+
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -388,112 +391,5 @@ impl Autotuner {
         let loser = &mut self.records[kind.index()];
         loser.due = self.spent + seconds * PATIENCE * 4f64.powi(loser.losses.min(MOST_LOSSES));
         loser.losses += 1;
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::engine::StepperKind;
-
-    const PARTS: f64 = 10_000.0;
-    const OPEN: Outlook = Outlook { promised: 0, most: u64::MAX };
-
-    /// Runs for a simulated second, and gives the share of it that each method had.
-    fn shares(tuner: &mut Autotuner, pace: impl Fn(MethodKind) -> f64) -> Vec<f64> {
-        let mut seconds = vec![0.0; MethodKind::ALL.len()];
-        while seconds.iter().sum::<f64>() < 1.0 {
-            let Slice { kind, ticks, timed } = tuner.next_slice(OPEN);
-            let time = ticks as f64 * pace(kind);
-            seconds[kind.index()] += time;
-            if timed {
-                tuner.record(ticks, Duration::from_secs_f64(time), Duration::ZERO);
-            }
-        }
-        seconds
-    }
-
-    #[test]
-    fn the_quickest_method_gets_most_of_a_run() {
-        for quickest in MethodKind::ALL {
-            let pace = |kind| if kind == quickest { 1e-6 } else { 5e-6 };
-            let shares = shares(&mut Autotuner::new(PARTS, Vec::new()), pace);
-            assert!(shares[quickest.index()] > 0.8, "{quickest:?}: {shares:?}");
-        }
-    }
-
-    #[test]
-    fn a_loser_gets_another_chance() {
-        let mut tuner = Autotuner::new(PARTS, Vec::new());
-        for quickest in [MethodKind::EVENTS, MethodKind::Windows] {
-            shares(&mut tuner, |kind| if kind == quickest { 1e-6 } else { 5e-6 });
-            shares(&mut tuner, |kind| if kind == quickest { 1e-6 } else { 5e-6 });
-            assert_eq!(tuner.incumbent, quickest);
-        }
-    }
-
-    #[test]
-    fn nothing_is_built_that_the_caller_would_spoil() {
-        let tried = |habit: fn(&mut Autotuner)| {
-            let (mut tuner, mut tried) = (Autotuner::new(PARTS, Vec::new()), Vec::new());
-            while tuner.spent < 1.0 {
-                let Slice { kind, ticks, timed } = tuner.next_slice(OPEN);
-                let pace = if kind == MethodKind::EVENTS { 1e-6 } else { 5e-6 };
-                (0..ticks).for_each(|_| habit(&mut tuner));
-                if timed {
-                    tuner.record(
-                        ticks,
-                        Duration::from_secs_f64(ticks as f64 * pace),
-                        Duration::ZERO,
-                    );
-                }
-                tried.push(kind);
-            }
-            [MethodKind::Windows, MethodKind::Leaps(StepperKind::Events)]
-                .map(|it| tried.contains(&it))
-        };
-        assert_eq!(tried(|_| {}), [true; 2]);
-        assert_eq!(tried(Autotuner::note_upset), [false; 2]);
-        assert_eq!(tried(|tuner| tuner.note_reads(1_000)), [false; 2]);
-    }
-
-    #[test]
-    fn a_method_that_wins_a_dear_trial_by_luck_is_soon_replaced() {
-        let (mut tuner, mut lucky_slices) = (Autotuner::new(PARTS, Vec::new()), 2);
-        let mut with_traces = 0.0;
-        while tuner.spent < 20.0 {
-            let Slice { kind, ticks, timed } = tuner.next_slice(OPEN);
-            let (ticks, pace) = match kind {
-                MethodKind::Traces if lucky_slices > 0 => (1 << 20, 0.2e-6),
-                MethodKind::Traces => (ticks, 5e-6),
-                MethodKind::EVENTS => (ticks, 1e-6),
-                _ => (ticks, 9e-6),
-            };
-            if kind == MethodKind::Traces {
-                with_traces += ticks as f64 * pace;
-                lucky_slices -= 1;
-            }
-            if timed {
-                tuner.record(ticks, Duration::from_secs_f64(ticks as f64 * pace), Duration::ZERO);
-            }
-        }
-        assert!((0.4..1.0).contains(&with_traces), "{with_traces}");
-    }
-
-    #[test]
-    fn learning_brings_other_trials_nearer() {
-        let mut tuner = Autotuner::new(PARTS, Vec::new());
-        let (slice, second) = (tuner.next_slice(OPEN), Duration::from_secs(1));
-        tuner.record(slice.ticks, second, second);
-        tuner.next_slice(OPEN);
-        assert!((tuner.spent - 1.0).abs() < 1e-6, "{}", tuner.spent);
-    }
-
-    #[test]
-    fn it_tells_why_a_method_had_no_trial() {
-        let mut tuner = Autotuner::new(PARTS, Vec::new());
-        assert_eq!(tuner.why_untried(MethodKind::Windows), Unfit::ShortRun);
-        shares(&mut tuner, |kind| if kind == MethodKind::EVENTS { 1e-9 } else { 5e-6 });
-        assert_eq!(tuner.why_untried(MethodKind::Windows), Unfit::Outpaced);
     }
 }
