@@ -28,7 +28,7 @@ use crate::logic::Term;
 
 const MOST_ROUNDS: usize = 4;
 /// Beside the cost of [states](Sample::branches), what it costs if the data moves one contact in every tick.
-const CONTACT_A_TICK: u64 = 4_000;
+const CONTACT_A_TICK: u64 = 14_000;
 /// A coil that moved fewer contacts in all says too little of itself.
 const FEWEST_MOVES: u64 = 50;
 /// No coil is dropped for so few branches.
