@@ -43,7 +43,7 @@ pub struct Dense {
     program: Program,
     state: State,
     outputs: usize,
-    /// Whether each variable has the byte with its number.
+    /// Whether each variable has the byte with its number, and room for a next value.
     is_in_order: bool,
 }
 
@@ -64,7 +64,8 @@ impl Dense {
             coils: program.mask(&Vec::from_iter(0..machine.coils)).into(),
             watched: program.mask(&[]),
         };
-        let is_in_order = program.places.iter().zip(0..).all(|(&place, byte)| place == 8 * byte);
+        let is_in_order = program.places.iter().zip(0..).all(|(&place, byte)| place == 8 * byte)
+            && program.next + program.places.len() + size_of::<u64>() < program.memory;
         Self { program, state, outputs: machine.outputs.len(), is_in_order }
     }
 }
