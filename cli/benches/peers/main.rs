@@ -12,7 +12,7 @@ use files::workload;
 use relayc::Relayc;
 use timing::{Runner, paces};
 use verilator::Model;
-use workloads::{GROUPS, Group, HELD_BACK, Job};
+use workloads::{GROUPS, Group, Job};
 
 /// Two million contacts take some seconds to reach their full speed.
 const HACK_SECONDS: f64 = 8.0;
@@ -63,8 +63,7 @@ impl Bench {
 
     fn is_chosen(&self, group: &str, name: &str) -> bool {
         let is_named = |word: &str| self.words.iter().any(|it| it == word);
-        let comes_with_group = !HELD_BACK.contains(&name) || is_named("held_back");
-        self.words.is_empty() || is_named(name) || is_named(group) && comes_with_group
+        self.words.is_empty() || is_named(name) || is_named(group)
     }
 
     /// Prints a row for each chosen workload, and gives its ratio.

@@ -21,9 +21,6 @@ pub struct Group {
     pub workloads: &'static [(&'static str, &'static str)],
 }
 
-/// The engine is not tuned on these, so they show what it does for a circuit that it has not met.
-pub const HELD_BACK: [&str; 4] = ["transport_machine", "handshake", "sin", "settle_alu"];
-
 pub const GROUPS: [Group; 7] = [
     Group {
         word: "shapes",
@@ -58,6 +55,8 @@ pub const GROUPS: [Group; 7] = [
             ("microcoded_machine", "sum"),
             ("nibble_machine", "sum"),
             ("transport_machine", "sum"),
+            ("accumulator_machine", "sum"),
+            ("sliced_machine", "sum"),
         ],
     },
     Group {
@@ -69,6 +68,9 @@ pub const GROUPS: [Group; 7] = [
             ("three_clocks", "sum"),
             ("handshake", "sum"),
             ("fifo", "sum"),
+            ("uart", "sum"),
+            ("cpu_and_scanner", "sum"),
+            ("frequency_counter", "sum"),
         ],
     },
     Group {
@@ -92,6 +94,14 @@ pub const GROUPS: [Group; 7] = [
         word: "tests",
         title: "Tests",
         job: Job::Test,
-        workloads: &[("settle_multiplier", "sum"), ("settle_ram", "sum"), ("settle_alu", "sum")],
+        workloads: &[
+            ("settle_multiplier", "sum"),
+            ("settle_ram", "sum"),
+            ("settle_alu", "sum"),
+            ("settle_sorter", "sum"),
+            ("settle_datapath", "sum"),
+            ("settle_bcd", "sum"),
+            ("settle_barrel", "sum"),
+        ],
     },
 ];
