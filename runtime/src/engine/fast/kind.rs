@@ -5,6 +5,9 @@ use StepperKind::{Events, Packed, Sweep, Window};
 /// The estimates of time are for native code.
 const SLOWNESS: f64 = if cfg!(target_family = "wasm") { 2.0 } else { 1.0 };
 
+/// The seconds that it takes to compile. A browser is slow to compile one long function.
+const SWEEP_A_PART: f64 = if cfg!(target_family = "wasm") { 10e-6 } else { 2.5e-6 };
+
 /// Most relay computers have fewer.
 const FEW_PARTS: f64 = 8_000.0;
 
@@ -109,6 +112,7 @@ impl MethodKind {
             * match self {
                 Self::Flood => 0.0,
                 Self::Ticks(Events) => 10e-6 + 60e-9 * parts,
+                Self::Ticks(Sweep) => 1e-3 + SWEEP_A_PART * parts,
                 Self::Ticks(_) => 100e-6 + 150e-9 * parts,
                 Self::Windows => 200e-6 + 500e-9 * parts,
                 // Its first windows may take a sweep for every leap.

@@ -46,8 +46,8 @@ const MOST_LOSSES: i32 = 3;
 /// A candidate that is so many times slower in its first full slice gets no second.
 const HOPELESS: f64 = 8.0;
 
-/// Few circuits give a method that works out every gate its best pace. Unless that is so many times
-/// the incumbent's, its first trial waits for so many times its cost.
+/// Few circuits give packed ticks their best pace. Unless that is so many times the incumbent's, their
+/// first trial waits for so many times its cost.
 const LONG_SHOT: f64 = 16.0;
 
 /// The share of the time that a run is sure to take, which may be spent on building a method.
@@ -310,8 +310,8 @@ impl Autotuner {
     /// The budget at which a method gets its next trial.
     fn due(&self, kind: MethodKind) -> f64 {
         let Record { due, losses, .. } = self.records[kind.index()];
-        let works_out_all = matches!(kind, MethodKind::Ticks(_));
-        let is_long_shot = works_out_all && LONG_SHOT * self.best_pace(kind) > self.pace();
+        let is_packed = kind == MethodKind::Ticks(StepperKind::Packed);
+        let is_long_shot = is_packed && LONG_SHOT * self.best_pace(kind) > self.pace();
         // Against the leaps of a large circuit, even a hand-over is dear.
         let is_dear = self.parts > LARGE_PARTS && self.incumbent.is_leaps();
         if (is_long_shot || is_dear) && losses == 0 { LONG_SHOT * due } else { due }
