@@ -39,6 +39,9 @@ const UNTIMED_SLICES: u64 = 7;
 /// What a method learns in a slice is taken to serve for so many.
 const PAYBACK: u32 = 32;
 
+/// So many times as quick as events, a method leaves too little for another to learn for.
+const GOOD: f64 = 4.0;
+
 /// A loser waits for so many times the cost of its trial, and four times as long after each loss.
 const PATIENCE: f64 = 40.0;
 const MOST_LOSSES: i32 = 3;
@@ -189,8 +192,13 @@ impl Autotuner {
 
     /// Notes a part of a timed slice. Little of what went on `learning` counts against the pace, but
     /// all of it is spent, so that a method that never stops learning does not hold up the others.
+    ///
+    /// Beside another plan that is far quicker than events, there is too little to gain, and it all counts.
     pub fn record(&mut self, ticks: u64, time: Duration, learning: Duration) {
-        let invested = learning - learning / PAYBACK;
+        let invested = match learning.is_zero() || self.has_good_rival() {
+            true => Duration::ZERO,
+            false => learning - learning / PAYBACK,
+        };
         self.ticks += ticks;
         self.seconds += time.saturating_sub(invested).as_secs_f64();
         self.spent += invested.as_secs_f64();
@@ -284,6 +292,12 @@ impl Autotuner {
     /// Why a method has had no trial, if it has had none.
     pub fn why_untried(&self, kind: MethodKind) -> Unfit {
         if self.could_win(kind) { Unfit::ShortRun } else { Unfit::Outpaced }
+    }
+
+    fn has_good_rival(&self) -> bool {
+        let pace = |kind: MethodKind| self.records[kind.index()].pace();
+        let mut rivals = MethodKind::ALL.into_iter().filter(|&it| it != self.running());
+        rivals.any(|it| it.is_planned() && GOOD * pace(it) < pace(MethodKind::EVENTS))
     }
 
     fn running(&self) -> MethodKind {
@@ -380,6 +394,9 @@ impl Autotuner {
                 self.won_at = self.spent;
                 // The winner's slices may have been dear, and lucky. The loser's will be as usual.
                 seconds = 2.0 * SLICE_SECONDS;
+            } else if record.losses == 0 {
+                // A browser compiles code when it first runs, which a second trial is spared.
+                seconds = seconds.min(4.0 * SLICE_SECONDS);
             }
             self.back_off(loser, seconds + hand_overs);
             self.trial = None;

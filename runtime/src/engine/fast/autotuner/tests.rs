@@ -138,3 +138,44 @@ fn it_tells_why_a_method_had_no_trial() {
     shares(&mut tuner, |kind| if kind == MethodKind::EVENTS { 1e-9 } else { 5e-6 });
     assert_eq!(tuner.why_untried(MethodKind::Windows), Unfit::Outpaced);
 }
+
+/// The shares of five seconds, where `slice` gives the seconds of one, and how many went on learning.
+fn learning_shares(mut slice: impl FnMut(MethodKind, f64) -> [f64; 2]) -> Vec<f64> {
+    let (mut tuner, mut shares) =
+        (Autotuner::new(PARTS, Vec::new()), vec![0.0; MethodKind::ALL.len()]);
+    while shares.iter().sum::<f64>() < 1.0 {
+        let Slice { kind, ticks, timed } = tuner.next_slice(OPEN);
+        let [seconds, learning] = slice(kind, ticks as f64);
+        shares[kind.index()] += seconds / 5.0;
+        if timed {
+            tuner.record(
+                ticks,
+                Duration::from_secs_f64(seconds),
+                Duration::from_secs_f64(learning),
+            );
+        }
+    }
+    shares
+}
+
+#[test]
+fn traces_that_keep_on_learning_do_not_depose_good_leaps() {
+    let leaps = MethodKind::Leaps(StepperKind::Sweep);
+    let shares = learning_shares(|kind, ticks| match kind {
+        MethodKind::Traces => [1e-6 * ticks, 0.99e-6 * ticks],
+        _ if kind == leaps => [0.1e-6 * ticks, 0.0],
+        _ => [5e-6 * ticks, 0.0],
+    });
+    assert!(shares[leaps.index()] > 0.8, "{shares:?}");
+}
+
+#[test]
+fn a_method_that_is_slow_only_at_first_soon_gets_another_trial() {
+    let (leaps, mut cold_slices) = (MethodKind::Leaps(StepperKind::Sweep), 0..2);
+    let shares = learning_shares(|kind, ticks| match kind == leaps {
+        true if cold_slices.next().is_some() => [0.05, 0.0],
+        true => [0.1e-6 * ticks, 0.0],
+        false => [5e-6 * ticks, 0.0],
+    });
+    assert!(shares[leaps.index()] > 0.8, "{shares:?}");
+}
