@@ -180,6 +180,13 @@ impl Builder {
         if run.circuit.parts() > traces::MOST_PARTS {
             return Err(Unfit::TooLarge);
         }
+        // Recording the words of a memory takes seconds, and does not beat leaping over its clock.
+        let has_clocked_memory = |plan: &Arc<Plan>| plan.memories.size > 0 && plan.period > 1;
+        if trial.is_some()
+            && self.plan.as_ref().is_some_and(|it| it.0.as_ref().is_ok_and(has_clocked_memory))
+        {
+            return Err(Unfit::Outpaced);
+        }
         self.build(MethodKind::EVENTS, run, None)?;
         let (mut walker, model) = (self.walker(model, run), model.get());
         run.load(&mut *walker, run.ticks, &run.method.clone().coils());
