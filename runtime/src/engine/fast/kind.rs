@@ -66,20 +66,9 @@ impl MethodKind {
     pub(super) fn candidates(parts: f64) -> [Self; Self::ALL.len()] {
         let mut all = Self::ALL;
         all.sort_by_key(|&kind| match kind {
-            Self::Traces => {
-                if parts < FEW_PARTS {
-                    0
-                } else {
-                    3
-                }
-            }
-            Self::Leaps(stepper) => {
-                if stepper == Packed {
-                    2
-                } else {
-                    1
-                }
-            }
+            Self::Leaps(Packed) => 2,
+            Self::Leaps(_) => 1,
+            Self::Traces if parts >= FEW_PARTS => 3,
             Self::Ticks(Sweep) => 4,
             _ => 0,
         });
