@@ -26,6 +26,7 @@ pub mod netlist;
 pub mod rails;
 pub mod stored;
 pub mod time;
+pub mod vectors;
 pub mod wave;
 
 pub use engine::{Engine, EngineKind};

@@ -38,6 +38,10 @@ macro_rules! forward_to_engine {
             self.engine.ticks_to_quick_reading()
         }
 
+        fn takes_short_cuts(&self) -> bool {
+            self.engine.takes_short_cuts()
+        }
+
         fn changes(&mut self) -> &mut super::Changes {
             self.engine.changes()
         }
@@ -78,7 +82,7 @@ use num_integer::Integer;
 
 use crate::rails::Hazard;
 use crate::{Circuit, Levels, Segment};
-pub use fast::{MethodKind, StepperKind, start_in_turns};
+pub use fast::{MethodKind, Parallel, StepperKind, start_in_turns};
 pub use log::{Changes, Log};
 pub use usage::{Unfit, Usage};
 
@@ -166,6 +170,12 @@ pub trait Engine: Send {
     /// A hint for whoever may stop in any tick: after so many more, memories are quickest to read.
     fn ticks_to_quick_reading(&self) -> u64 {
         0
+    }
+
+    /// Whether its ticks may be worked out elsewhere, as [vectors](crate::vectors) side by side are.
+    /// The reference engine runs each tick itself, and so must one that has more state than the coils.
+    fn takes_short_cuts(&self) -> bool {
+        false
     }
 
     /// Whether a contact of the flat circuit was closed in the last tick, if it is not the coils of

@@ -84,10 +84,13 @@ impl<'a> Pace<'a> {
         self.left = self.left.min(FIRST_SLICE);
     }
 
+    /// For work that runs no ticks through here, once so many have run.
+    pub fn poll(&mut self, ticks: u64) -> Result<(), Stopped> {
+        if (self.carry_on)(ticks) { Ok(()) } else { Err(Stopped::Interrupted) }
+    }
+
     fn next_slice(&mut self, ticks: u64) -> Result<(), Stopped> {
-        if !(self.carry_on)(ticks) {
-            return Err(Stopped::Interrupted);
-        }
+        self.poll(ticks)?;
         // While inputs keep coming, slices stay short, and would cost less than reading the clock.
         let now = (!std::mem::take(&mut self.is_woken)).then(Instant::now);
         if let Some((since, now)) = std::mem::replace(&mut self.since, now).zip(now) {

@@ -32,12 +32,8 @@ impl Levels {
 
     /// In rising order.
     pub fn iter(self) -> impl Iterator<Item = (Segment, bool)> {
-        let mut mask = self.mask;
-        std::iter::from_fn(move || {
-            let bit = (mask != 0).then(|| mask.trailing_zeros())?;
-            mask &= mask - 1;
-            Some((Segment(self.first + bit), self.on >> bit & 1 == 1))
-        })
+        ones(self.mask.into())
+            .map(move |bit| (Segment(self.first + bit as u32), self.on >> bit & 1 == 1))
     }
 
     /// Its lowest segment and its highest, with the mask and the levels from the lowest on.
@@ -74,6 +70,16 @@ impl Levels {
     pub(crate) fn is_empty(self) -> bool {
         self.mask == 0
     }
+}
+
+/// The bits that are on in `word`, from the lowest up.
+#[inline]
+pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then_some(word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        bit
+    })
 }
 
 #[cfg(test)]

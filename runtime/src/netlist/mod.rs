@@ -28,7 +28,7 @@ pub use chip::{
 };
 pub use circuit::{Circuit, Clock, Contact, Diode, Load, Pattern, Rails, Segment};
 pub use instance::{Instance, Instances};
-pub use levels::Levels;
+pub use levels::{Levels, ones};
 pub use mechanism::{Mechanism, Timed};
 pub use switches::Switches;
 /// An interned name: eight bytes, copied and compared at no cost.

@@ -1,6 +1,6 @@
 //! The wires that a user holds at 1.
 
-use super::{Bus, Levels, Netlist, Segment, Wire};
+use super::{Bus, Levels, Netlist, Segment, Wire, ones};
 
 /// Several wires may share a segment, which is a source for as long as any of them is set.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +17,12 @@ impl Switches {
     pub fn set(&mut self, netlist: &Netlist, wire: Wire, on: bool) -> Option<Segment> {
         let turned = self.set_bus(netlist, &wire.into(), |_| on.into());
         turned.first()?.iter().next().map(|(segment, _)| segment)
+    }
+
+    /// Those that are set.
+    pub fn wires(&self) -> impl Iterator<Item = Wire> {
+        let words = self.is_set.iter().enumerate();
+        words.flat_map(|(index, &word)| ones(word).map(move |bit| Wire((64 * index + bit) as u32)))
     }
 
     /// Sets each wire of `bus` in turn, where `word_at` gives the levels from a bit on. Gives the

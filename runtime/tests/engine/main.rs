@@ -9,6 +9,7 @@ mod logic;
 mod memories;
 mod rails;
 mod usage;
+mod vectors;
 
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus as Random;

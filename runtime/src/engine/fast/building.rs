@@ -25,7 +25,7 @@ use crate::time::Instant;
 use crate::{Circuit, Segment, memory};
 
 /// The most that building one method was measured to take. Without it, the run goes on as it is.
-const BYTES_A_PART: u64 = 320;
+pub const BYTES_A_PART: u64 = 320;
 
 /// The run so far, to which methods are specialised. Each set has a bit for each segment.
 #[derive(Clone)]

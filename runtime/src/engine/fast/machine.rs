@@ -6,12 +6,13 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::method::{Stop, bits, number, ones};
+use super::method::{Stop, bits, number};
 use super::model::Model;
 use super::store::{Ports, Read, Store};
 use crate::Segment;
 use crate::lists::Lists;
 use crate::logic::{Gate, Graph, Tangle, Term, prune, reader_counts, used};
+use crate::ones;
 
 /// Where a variable of a machine gets its value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

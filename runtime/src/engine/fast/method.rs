@@ -90,15 +90,6 @@ pub fn number(bits: impl DoubleEndedIterator<Item = bool>) -> u64 {
     bits.rfold(0, |sum, bit| sum << 1 | u64::from(bit))
 }
 
-/// The bits that are on in `word`, from the lowest up.
-pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (word != 0).then_some(word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        bit
-    })
-}
-
 /// Packs `count` truth values, without a branch on each.
 pub fn bits(count: usize, bit: impl Fn(usize) -> bool) -> FixedBitSet {
     const BLOCK: usize = usize::BITS as usize;

@@ -22,6 +22,7 @@ mod memories;
 mod method;
 mod model;
 mod native;
+mod parallel;
 mod shrinking;
 mod slow_clocks;
 mod sources;
@@ -45,6 +46,7 @@ use crate::{Circuit, Levels, Segment};
 use autotuner::{Autotuner, Outlook, Slice};
 use building::{Builder, Run};
 pub use kind::{MethodKind, StepperKind};
+pub use parallel::Parallel;
 
 /// Starts the fast engine with its choices made for it: each method runs its number of ticks in
 /// turn, round and round. One that cannot run the circuit leaves its turn to the flood, which
@@ -301,6 +303,10 @@ impl Engine for Fast {
 
     fn ticks_to_quick_reading(&self) -> u64 {
         self.run.method.ticks_to_quick_reading()
+    }
+
+    fn takes_short_cuts(&self) -> bool {
+        true
     }
 
     fn pulled_in(&mut self) -> usize {

@@ -19,8 +19,9 @@ use fixedbitset::FixedBitSet;
 
 use super::aligned::{Aligned, LINE};
 use super::machine::{Machine, Stepper};
-use super::method::{Stop, bits, number, ones};
+use super::method::{Stop, bits, number};
 use super::store::Store;
+use crate::ones;
 use number::{Number, read_bytes, write_bytes};
 pub use packed::packed;
 use steps::{Evaluate, Mask, State};

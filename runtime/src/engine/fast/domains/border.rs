@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use crate::Segment;
-use crate::engine::fast::method::{number, ones};
+use crate::engine::fast::method::number;
+use crate::ones;
 
 const WORD: usize = u64::BITS as usize;
 

@@ -33,11 +33,12 @@ use itertools::Itertools;
 
 use super::autotuner::Terms;
 use super::building::Run;
-use super::method::{Method, Stop, ones};
+use super::method::{Method, Stop};
 use super::model::{LazyModel, Model};
 use super::ticks::Ticks;
 use crate::Segment;
 use crate::engine::{Unfit, Usage};
+use crate::ones;
 use border::{Border, Tap, Wire, singly};
 use domain::Domain;
 

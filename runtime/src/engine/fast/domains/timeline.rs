@@ -8,7 +8,7 @@ use super::border::{Border, Span, Wire, spans};
 use crate::Segment;
 use crate::engine::fast::leaps::Plan;
 use crate::engine::fast::machine::Stepper;
-use crate::engine::fast::method::ones;
+use crate::ones;
 
 /// In the order of their ticks.
 #[derive(Clone)]

@@ -33,6 +33,7 @@ use super::sources::Sources;
 use crate::Segment;
 use crate::engine::Unfit;
 use order::is_mostly_loops;
+pub use program::{Program, Signals};
 pub use window::Window;
 
 #[derive(Clone)]
