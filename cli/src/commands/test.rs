@@ -76,7 +76,8 @@ pub fn run(mut arguments: Arguments) -> Outcome {
     }
 
     let sources = &compiler.session.sources;
-    let settings = Settings { seed: arguments.seed, wait_limit: arguments.engine.max_wait };
+    let settings =
+        Settings { seed: arguments.seed, wait_limit: arguments.engine.max_wait, is_eager: false };
     let (progress, mut passed, mut failed) = (Progress::new(), 0, 0);
     let (kind, jitter) = (arguments.engine.kind(), &arguments.jitter);
     let prepare = |test: &Test, inputs: &_| match jitter.seeds() {
@@ -97,7 +98,7 @@ pub fn run(mut arguments: Arguments) -> Outcome {
             Subject::Built(Err(fault), _) => {
                 let verdict = Verdict::Failed(fault.clone(), None);
                 Tried {
-                    report: Report { verdict, printed: Vec::new(), ticks: 0 },
+                    report: Report { verdict, printed: Vec::new(), ticks: 0, batched: 0 },
                     failing: Vec::new(),
                 }
             }

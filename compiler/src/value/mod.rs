@@ -1,8 +1,10 @@
 //! What constants and the expressions of tests are worth.
 
+mod column;
 mod evaluate;
 pub(crate) mod image;
 mod integer;
+mod number;
 mod operators;
 pub(crate) mod path;
 mod small;
@@ -20,11 +22,12 @@ use rustc_hash::FxBuildHasher;
 
 use crate::{Diagnostic, Fault, Limits, error, out_of_memory};
 
+pub use column::Column;
 pub(crate) use evaluate::{check_assertion, single_argument, split};
 pub use evaluate::{count, evaluate, integer, truth};
 pub use integer::Integer;
 pub use operators::apply;
-pub use small::Small;
+pub use small::{Small, is_comparison, kept_width};
 
 pub use crate::{Failure, Outcome};
 
@@ -96,6 +99,10 @@ impl Value {
             Self::List(list) => Some(&list.items),
             _ => None,
         }
+    }
+
+    pub fn is_image(&self) -> bool {
+        matches!(self, Self::List(list) if list.image.is_some())
     }
 
     /// A list has one if all its items do. There, 0 and 1 are one bit.

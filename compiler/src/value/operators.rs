@@ -120,6 +120,7 @@ mod tests {
 
     use super::*;
     use crate::path::{Path, Shape};
+    use crate::value::Column;
 
     struct Free;
 
@@ -161,16 +162,18 @@ mod tests {
         values.collect()
     }
 
-    #[test]
-    fn small_values_give_what_big_integers_do() {
+    fn all_operators() -> Vec<Operator> {
         use Operator::*;
         let arithmetic = [Add, Subtract, Multiply, Divide, Remainder, ShiftLeft, ShiftRight];
         let logic = [And, Or, Xor, LogicalAnd, LogicalOr, Equal, NotEqual];
         let order = [Less, LessOrEqual, Greater, GreaterOrEqual];
+        [&arithmetic[..], &logic, &order].concat()
+    }
+
+    #[test]
+    fn small_values_give_what_big_integers_do() {
         let (values, place, mut checked) = (edges(), Place::NOWHERE, 0);
-        for (operator, a, b) in
-            iproduct!([&arithmetic[..], &logic, &order].concat(), &values, &values)
-        {
+        for (operator, a, b) in iproduct!(all_operators(), &values, &values) {
             let small = Small::of(a).zip(Small::of(b)).and_then(|(a, b)| a.apply(operator, b));
             let Some(small) = small else { continue };
             let big = apply_to_any(&mut Free, operator, (a, place), (b, place));
@@ -178,6 +181,30 @@ mod tests {
             checked += 1;
         }
         assert!(checked > 100_000, "{checked}");
+    }
+
+    /// The second row is not live, and would overflow or divide by zero.
+    #[test]
+    fn columns_give_what_big_integers_do() {
+        let powers = iproduct!([0, 2, 6, 7, 8, 63, 64, 127, 128, 254, 255], [-1, 0, 1], [1, -1]);
+        let numbers = powers.map(|(power, step, sign)| ((BigInt::from(1) << power) + step) * sign);
+        let numbers = Vec::from_iter(numbers.map(|number: BigInt| Integer::from(number)));
+        let column =
+            |it: &Integer, other: i64| Column::of_integers(&[it.clone(), other.into()], &[0, 1]);
+        let (live, place, mut checked) = (Column::from_iter([1, 0]), Place::NOWHERE, 0);
+        for (operator, a, b) in iproduct!(all_operators(), &numbers, &numbers) {
+            let columns = column(a, i64::MIN).zip(column(b, -i64::from(a.bit(0))));
+            let Some(found) = columns.and_then(|(a, b)| a.apply(operator, &b, &live)) else {
+                continue;
+            };
+            let [a, b] = [a, b].map(|it| Value::Integer(it.clone()));
+            let big = apply_to_any(&mut Free, operator, (&a, place), (&b, place)).ok().unwrap();
+            let expected = Column::of_integers(&[big.to_integer(place).unwrap()], &[0]).unwrap();
+            let words = |column: &Column| [0, 64, 128, 192].map(|bit| column.word_at(0, bit));
+            assert_eq!(words(&found), words(&expected), "{a:?} {operator:?} {b:?}");
+            checked += 1;
+        }
+        assert!(checked > 50_000, "{checked}");
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use relayc_syntax::ast::Operator;
 
+use super::number::Number;
 use super::{Integer, Value};
 
 /// A [`Value`] that is no list, and needs no more than 128 bits.
@@ -44,47 +45,28 @@ impl Small {
     /// As [`apply`](super::apply), unless the result is an error or may not be small.
     #[inline(always)]
     pub fn apply(self, operator: Operator, right: Self) -> Option<Self> {
-        let (a, b) = (self.number, right.number);
-        let number = match operator {
-            Operator::Add => a.checked_add(b)?,
-            Operator::Subtract => a.checked_sub(b)?,
-            Operator::Multiply => a.checked_mul(b)?,
-            Operator::Divide => divide(a, b, i64::checked_div, i128::checked_div)?,
-            Operator::Remainder => divide(a, b, i64::checked_rem, i128::checked_rem)?,
-            Operator::ShiftLeft => a.checked_shl(b.try_into().ok()?).filter(|it| it >> b == a)?,
-            Operator::ShiftRight => a >> u128::try_from(b).ok()?.min(Self::WIDEST.into()),
-            Operator::And => a & b,
-            Operator::Xor => a ^ b,
-            Operator::Or => a | b,
-            Operator::Equal => return Some(Self::bit(a == b)),
-            Operator::NotEqual => return Some(Self::bit(a != b)),
-            Operator::Less => return Some(Self::bit(a < b)),
-            Operator::LessOrEqual => return Some(Self::bit(a <= b)),
-            Operator::Greater => return Some(Self::bit(a > b)),
-            Operator::GreaterOrEqual => return Some(Self::bit(a >= b)),
-            Operator::LogicalAnd => return Some(Self::bit(a != 0 && b != 0)),
-            Operator::LogicalOr => return Some(Self::bit(a != 0 || b != 0)),
-        };
-        let fits = |width: &u32| number >> width.min(&Self::WIDEST) == 0;
-        Some(Self { number, width: kept_width(operator, self.width, right.width).filter(fits) })
+        let number = self.number.apply(operator, right.number)?;
+        if is_comparison(operator) {
+            return Some(Self { number, width: Some(1) });
+        }
+        let width = kept_width(operator, self.width, right.width);
+        Some(Self { number, width: width.filter(|&width| number.fits(width)) })
     }
 }
 
-/// One word is divided several times as fast as two.
-#[inline(always)]
-fn divide(
-    a: i128,
-    b: i128,
-    narrow: impl Fn(i64, i64) -> Option<i64>,
-    wide: impl Fn(i128, i128) -> Option<i128>,
-) -> Option<i128> {
-    let words = i64::try_from(a).ok().zip(i64::try_from(b).ok());
-    words.and_then(|(a, b)| narrow(a, b)).map(i128::from).or_else(|| wide(a, b))
+/// Whether it gives one bit, as `&&` and `||` do too.
+#[inline]
+pub fn is_comparison(operator: Operator) -> bool {
+    use Operator::*;
+    matches!(
+        operator,
+        Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual | LogicalAnd | LogicalOr
+    )
 }
 
 /// The width that a result has from its operands, if it fits that.
 #[inline]
-pub(super) fn kept_width(operator: Operator, left: Option<u32>, right: Option<u32>) -> Option<u32> {
+pub fn kept_width(operator: Operator, left: Option<u32>, right: Option<u32>) -> Option<u32> {
     match operator {
         Operator::And | Operator::Xor | Operator::Or => left.max(right),
         Operator::ShiftRight => left,

@@ -34,7 +34,7 @@ pub struct Scope<'a> {
 #[derive(Clone)]
 pub(crate) struct Progress {
     random: Xoshiro256StarStar,
-    steps: u64,
+    pub steps: u64,
 }
 
 impl<'a> Scope<'a> {
@@ -159,7 +159,7 @@ impl Probe<'_, '_> {
     ) -> Outcome<(Rc<Wires>, Integer)> {
         let wires = self.wires(target)?;
         path::check_not_ground(self.scope.netlist, &wires.bus, target.place)?;
-        let levels = levels(given, &wires, place).map_err(|fault| {
+        let levels = levels(given, &wires.shape, place).map_err(|fault| {
             fault.label(target.place, format!("this is {}", path::describe(&wires.shape)))
         })?;
         Ok((wires, levels))
@@ -173,15 +173,15 @@ impl Probe<'_, '_> {
     }
 }
 
-/// Which of `wires` are 1 while they hold `value`.
-fn levels(value: &Value, wires: &Wires, place: Place) -> Result<Integer, Fault> {
-    let width = wires.bus.width();
+/// Which wires of this `shape` are 1 while they hold `value`.
+pub(crate) fn levels(value: &Value, shape: &[u32], place: Place) -> Result<Integer, Fault> {
+    let width = shape.iter().product();
     if let Value::Integer(integer) | Value::Bits(integer, _) = value {
         value::check_fit(integer, width, place)?;
         return Ok(integer.clone());
     }
     let mut levels = vec![false; width as usize];
-    value.ones_in(&wires.shape, place)?.into_iter().for_each(|bit| levels[bit as usize] = true);
+    value.ones_in(shape, place)?.into_iter().for_each(|bit| levels[bit as usize] = true);
     Ok(Integer::from_bits(levels))
 }
 

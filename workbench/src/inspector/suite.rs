@@ -167,7 +167,7 @@ fn run(
         return Ending { state: TestState::Failed, ticks: 0, text, failure: None };
     };
     let engine = setup.run.engine.start(test.netlist.circuit(), &test.inputs);
-    let settings = Settings { seed: 0, wait_limit: setup.run.max_wait };
+    let settings = Settings { seed: 0, wait_limit: setup.run.max_wait, is_eager: false };
     let (report, history) = test.run_recorded(engine, settings, pace);
     let (ticks, mut lines) =
         (report.ticks, report.printed.into_iter().tail(MOST_LINES).collect_vec());

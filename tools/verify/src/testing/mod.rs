@@ -1,5 +1,6 @@
 //! `test` blocks. The compiler prepares them, and they then run without it, on any thread.
 
+mod batch;
 mod checks;
 mod failure;
 mod resolved;
@@ -45,6 +46,8 @@ pub struct Settings {
     pub seed: u64,
     /// The ticks to wait for a circuit to settle or repeat, in place of [`lasting::wait_limit`].
     pub wait_limit: Option<u64>,
+    /// Runs turns of loops in batches wherever it can, and not just where that is quicker.
+    pub is_eager: bool,
 }
 
 #[derive(Debug)]
@@ -53,6 +56,8 @@ pub struct Report {
     /// A line for each `print`.
     pub printed: Vec<String>,
     pub ticks: u64,
+    /// The turns of loops that were run in batches.
+    pub batched: u64,
 }
 
 #[derive(Debug)]
@@ -124,10 +129,21 @@ impl Test {
         self.run_recorded(engine, settings, pace).0
     }
 
-    /// The same, with all that it did to the engine.
+    /// The same. If it failed, the history has all that it did to the engine.
     pub fn run_recorded(
         &self,
         engine: Box<dyn Engine>,
+        settings: Settings,
+        pace: &mut Pace,
+    ) -> (Report, History) {
+        let has_batches = engine.takes_short_cuts() && self.monitor.is_none();
+        self.attempt(engine, has_batches, settings, pace)
+    }
+
+    fn attempt(
+        &self,
+        engine: Box<dyn Engine>,
+        has_batches: bool,
         settings: Settings,
         pace: &mut Pace,
     ) -> (Report, History) {
@@ -139,10 +155,18 @@ impl Test {
             crate::probe::Scope::new(&self.netlist, &self.constants, self.limits, settings.seed);
         let mut runner =
             steps::Runner::new(scope, engine, self.monitor.as_deref(), wait_limit, pace);
+        runner.batches = has_batches.then(|| batch::Batches::new(&self.netlist, settings.is_eager));
         let ran = runner.block(&test.body);
         let hazard = crate::hazard::of_last_tick(&self.netlist, runner.engine.as_mut());
+        let batched = runner.batches.take().map_or(0, |batches| batches.turns_run);
         let verdict = match hazard.map_or(ran, |fault| Err(fault.into())) {
             Ok(()) => Verdict::Passed,
+            Err(steps::Halt::Fault(_)) if batched > 0 => {
+                let origin = runner.origin.fork();
+                drop(runner);
+                pace.wake();
+                return self.attempt(origin, false, settings, pace);
+            }
             Err(steps::Halt::Fault(fault)) => {
                 let (fault, replay) = runner.explain(fault);
                 Verdict::Failed(fault, replay)
@@ -150,7 +174,7 @@ impl Test {
             Err(steps::Halt::Interrupted) => Verdict::Interrupted,
         };
         let steps::Runner { printed, engine, history, .. } = runner;
-        (Report { verdict, printed, ticks: engine.ticks() }, history)
+        (Report { verdict, printed, ticks: engine.ticks(), batched }, history)
     }
 }
 

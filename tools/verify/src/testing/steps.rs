@@ -9,6 +9,7 @@ use relayc_runtime::lasting::{Pace, Stop, Stopped};
 use relayc_runtime::{Bus, Engine, Place, Switches};
 use relayc_syntax::ast::{Assignment, Block, Expr, ExprKind, For, Step, StepKind, Table};
 
+use super::batch::Batches;
 use super::resolved::Resolved;
 use super::{Replay, Set};
 use crate::probe::{Probe, Scope, check_settable};
@@ -35,7 +36,8 @@ pub(super) struct Runner<'a, 'p> {
     /// The wires of the spec or assumption that was broken.
     pub claimed: Option<Vec<(String, Wires)>>,
     pub resolved: Resolved,
-    switches: Switches,
+    pub batches: Option<Batches>,
+    pub switches: Switches,
 }
 
 pub(super) enum Halt {
@@ -66,6 +68,7 @@ impl<'a, 'p> Runner<'a, 'p> {
             replay: Some(Replay::default()),
             last_set: None,
             resolved: Resolved::default(),
+            batches: None,
             switches: Switches::default(),
         }
     }
@@ -209,7 +212,7 @@ impl<'a, 'p> Runner<'a, 'p> {
         Ok(())
     }
 
-    fn repeat(&mut self, For { variable, low, high, body }: &For<Step>) -> Done {
+    fn repeat(&mut self, whole @ For { low, high, .. }: &For<Step>) -> Done {
         let add = |a: &Integer, b: &Integer| a.combine(b, i64::checked_add, |a, b| a + b);
         let mut turn = value::integer(&mut self.probe(), low)?;
         let end = value::integer(&mut self.probe(), high)?;
@@ -218,13 +221,21 @@ impl<'a, 'p> Runner<'a, 'p> {
         self.probe()
             .spend(turns.small().map_or(u64::MAX, |it| it as u64), low.place.to(high.place))?;
         self.resolved.loops += 1;
+        if let Some((first, end)) = turn.small().zip(end.small()) {
+            turn = self.hurry(whole, first, end)?.into();
+        }
         while turn < end {
-            self.scope.variables.push((variable.name, Value::Integer(turn.clone())));
-            self.block(body)?;
-            self.scope.variables.pop();
+            self.turn(whole, turn.clone())?;
             turn = add(&turn, &Integer::ONE);
         }
         self.resolved.loops -= 1;
+        Ok(())
+    }
+
+    pub fn turn(&mut self, For { variable, body, .. }: &For<Step>, turn: Integer) -> Done {
+        self.scope.variables.push((variable.name, Value::Integer(turn)));
+        self.block(body)?;
+        self.scope.variables.pop();
         Ok(())
     }
 

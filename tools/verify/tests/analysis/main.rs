@@ -6,6 +6,7 @@ mod circuits;
 mod common;
 
 mod back_feed;
+mod batches;
 mod equivalence;
 mod ground;
 mod loops;
@@ -13,6 +14,7 @@ mod mechanisms;
 mod prove;
 mod resolved;
 mod safety;
+mod scripts;
 mod sequential;
 mod steps;
 mod temporal;

@@ -17,7 +17,8 @@ use rustc_hash::FxHashMap;
 use super::steps::Runner;
 use crate::probe::Probe;
 use path::{Found, ResolvedPath};
-use tree::{Tree, is_random};
+use tree::Tree;
+pub(super) use tree::{is_random, is_wire};
 
 /// Each by the place of its expression. One that has once had no answer is not tried again.
 #[derive(Default)]

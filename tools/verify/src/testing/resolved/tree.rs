@@ -192,11 +192,11 @@ pub(super) fn is_constant(probe: &mut Probe, expr: &Expr) -> bool {
     expr.every_name(&mut { is_fixed }) && !is_random(expr)
 }
 
-pub(super) fn is_random(expr: &Expr) -> bool {
+pub(in crate::testing) fn is_random(expr: &Expr) -> bool {
     matches!(&expr.kind, ExprKind::Call(call) if call.function.name == RANDOM)
         || expr.parts().into_iter().any(is_random)
 }
 
-pub(super) fn is_wire(probe: &mut Probe, name: Ident) -> bool {
+pub(in crate::testing) fn is_wire(probe: &mut Probe, name: Ident) -> bool {
     name.name != TRUE && name.name != FALSE && matches!(probe.constant(name), Ok(None))
 }
