@@ -71,6 +71,9 @@ pub const GROUPS: [Group; 7] = [
             ("uart", "sum"),
             ("cpu_and_scanner", "sum"),
             ("frequency_counter", "sum"),
+            ("life", "sum"),
+            ("synth", "sum"),
+            ("lifts", "sum"),
         ],
     },
     Group {
@@ -102,6 +105,10 @@ pub const GROUPS: [Group; 7] = [
             ("settle_datapath", "sum"),
             ("settle_bcd", "sum"),
             ("settle_barrel", "sum"),
+            ("settle_secded", "sum"),
+            ("settle_isqrt", "sum"),
+            ("settle_mtf", "sum"),
+            ("settle_gcd", "sum"),
         ],
     },
 ];
