@@ -95,8 +95,12 @@ impl Column {
 
     /// Whether each live row fits in so many wires. With none, that is whether it is 0.
     pub fn fits(&self, width: u32, live: &Self) -> bool {
-        let fits = |row: usize, fits: bool| fits || !live.is_true(row);
-        each_form!(self, |all| all.iter().enumerate().all(|(row, it)| fits(row, it.fits(width))))
+        fn fits<N: Number>(numbers: &[N], width: u32, live: &Column) -> bool {
+            // Mostly all rows do, which is quick to see.
+            numbers.iter().fold(N::ZERO, |any, &it| any | it).fits(width)
+                || numbers.iter().enumerate().all(|(row, it)| it.fits(width) || !live.is_true(row))
+        }
+        each_form!(self, |numbers| fits(numbers, width, live))
     }
 
     /// As [`apply`](super::apply), unless in a live row that is an error or may be too large.
@@ -202,9 +206,12 @@ fn zip_with<N: Number>(
     right: &[N],
     live: &Column,
 ) -> Option<Vec<N>> {
-    let mut results = left.to_vec();
-    for (row, (a, &b)) in results.iter_mut().zip(right).enumerate() {
-        *a = apply(*a, b).or_else(|| (!live.is_true(row)).then_some(N::ZERO))?;
-    }
-    Some(results)
+    let mut has_failed = false;
+    let results = Vec::from_iter(left.iter().zip(right).map(|(&a, &b)| {
+        let result = apply(a, b);
+        has_failed |= result.is_none();
+        result.unwrap_or(N::ZERO)
+    }));
+    let is_sound = |(row, (&a, &b))| apply(a, b).is_some() || !live.is_true(row);
+    (!has_failed || left.iter().zip(right).enumerate().all(is_sound)).then_some(results)
 }

@@ -1,9 +1,11 @@
 //! The binary operators on integers of a fixed size.
 
+use std::ops::BitOr;
+
 use ethnum::I256;
 use relayc_syntax::ast::Operator;
 
-pub(super) trait Number: Copy + PartialEq {
+pub(super) trait Number: Copy + BitOr<Output = Self> {
     const ZERO: Self;
 
     /// As [`apply`](super::apply), unless the result is an error or may not fit.

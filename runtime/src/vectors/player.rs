@@ -1,6 +1,7 @@
 //! Running vectors in turn or side by side, whichever is quicker.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::{Parallel, Tuner, Vectors, Words};
 use crate::lasting::{Pace, Stopped};
@@ -15,12 +16,20 @@ pub struct Player {
     parallel: Option<Parallel>,
     /// How often that has been built, unless it cannot be.
     builds: Option<u32>,
+    /// The time that this has taken in all.
+    pub building: Duration,
     tuner: Tuner,
 }
 
 impl Player {
     pub fn new(circuit: &Arc<Circuit>, tuner: Tuner) -> Self {
-        Self { circuit: circuit.clone(), parallel: None, builds: Some(0), tuner }
+        Self {
+            circuit: circuit.clone(),
+            parallel: None,
+            builds: Some(0),
+            building: Duration::ZERO,
+            tuner,
+        }
     }
 
     /// As [`Vectors::play`] for each. About so many vectors `follow` these.
@@ -74,7 +83,9 @@ impl Player {
             let builds = self.builds? + 1;
             let seconds = f64::from(builds) * Parallel::build_seconds(&self.circuit);
             tuner.affords(seconds, left).then_some(())?;
+            let started = Instant::now();
             self.parallel = Parallel::new(&self.circuit, vectors.inputs, vectors.outputs).ok();
+            self.building += started.elapsed();
             self.builds = self.parallel.as_ref().map(|_| builds);
         }
         self.parallel.as_mut()

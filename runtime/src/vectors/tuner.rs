@@ -77,13 +77,17 @@ impl Tuner {
     /// It may have got through no items.
     pub fn note_short_cut(&mut self, items: u64, time: Duration) {
         self.done += items;
-        if items > 0 && time <= self.allowance(items) {
-            (self.spent_on_short_cut, self.losses) =
-                (self.spent_on_short_cut + time.as_secs_f64(), 0);
-        } else {
-            // A first loss may be chance, or have gone on building.
-            self.due = self.spent + time.as_secs_f64() * PATIENCE.powi(self.losses.min(2));
-            self.losses = self.losses.saturating_add(1);
+        match time.checked_sub(self.allowance(items)).filter(|_| !self.is_eager) {
+            None => {
+                (self.spent_on_short_cut, self.losses) =
+                    (self.spent_on_short_cut + time.as_secs_f64(), 0)
+            }
+            // A first loss may be chance.
+            Some(lost) => {
+                self.due =
+                    self.spent + lost.as_secs_f64() * PATIENCE * 8f64.powi(self.losses.min(3) - 1);
+                self.losses = self.losses.saturating_add(1);
+            }
         }
     }
 }

@@ -137,6 +137,7 @@ impl Parallel {
         let mut starts =
             Vec::from_iter((0..count).map(|it| [u64::from(coils[it]).wrapping_neg(); WORDS]));
         let mut readings = Vec::with_capacity(stretches.length * self.outputs.len());
+        let mut wrong = Vec::new();
         for pass in 0..MOST_PASSES {
             self.variables()[..count].copy_from_slice(&starts);
             readings.clear();
@@ -149,8 +150,12 @@ impl Parallel {
                 ticks = self.settle(used, vectors.limit).zip(ticks).map(|(now, sum)| now + sum);
                 readings.extend_from_slice(self.results(count..count + self.outputs.len()));
             }
-            if !follow_on(&self.variables()[..count], &mut starts, used) && pass > 0 {
-                return Some((ticks? - stretches.repeats() as u64, readings));
+            wrong.push(follow_on(&self.variables()[..count], &mut starts, used));
+            match wrong[1..] {
+                [.., 0] => return Some((ticks? - stretches.repeats() as u64, readings)),
+                // It forgets too slowly, if at all.
+                [.., before, _, _, now] if now > before - before / 4 => break,
+                _ => {}
             }
         }
         None
@@ -207,26 +212,30 @@ fn one_tick(model: &Model, inputs: &[Segment], read: &[Segment]) -> Machine {
 /// Gives the lanes in which a coil changed.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 fn advance(coils: &mut [Signal], next: &[Signal]) -> Signal {
-    let next = &next[..coils.len()];
     let mut changes = [0; WORDS];
-    for (coil, next) in coils.iter().zip(next) {
-        (0..WORDS).for_each(|word| changes[word] |= coil[word] ^ next[word]);
+    for (coil, next) in coils.iter_mut().zip(next) {
+        for word in 0..WORDS {
+            changes[word] |= coil[word] ^ next[word];
+        }
+        *coil = *next;
+        // Else the compiler puts like words of several coils in one vector, which takes shuffles.
+        std::hint::black_box(());
     }
-    coils.copy_from_slice(next);
     changes
 }
 
-/// Makes each lane but the first start where the one before ends. Gives whether that is news.
-fn follow_on(ends: &[Signal], starts: &mut [Signal], used: Signal) -> bool {
+/// Makes each lane but the first start where the one before ends. Gives how many coils that changes.
+fn follow_on(ends: &[Signal], starts: &mut [Signal], used: Signal) -> u64 {
     let mut changes = 0;
     for (end, start) in ends.iter().zip(starts) {
         let mut carry = start[0] & 1;
         for word in 0..WORDS {
             let shifted = end[word] << 1 | std::mem::replace(&mut carry, end[word] >> 63);
-            changes |= (std::mem::replace(&mut start[word], shifted) ^ shifted) & used[word];
+            let changed = std::mem::replace(&mut start[word], shifted) ^ shifted;
+            changes += u64::from((changed & used[word]).count_ones());
         }
     }
-    changes != 0
+    changes
 }
 
 impl Stretches {

@@ -29,14 +29,14 @@ use walk::Walk;
 /// With fewer turns, the plain steps are as quick.
 const FEWEST_ROWS: u64 = 16;
 
-/// The columns of a batch should stay in the cache.
-const MOST_ROWS: u64 = 4096;
+/// More rows suit a circuit that is slow to forget, but their columns would not stay in the cache.
+const MOST_ROWS: u64 = 8192;
 
 /// A *cell* is one row of one column. A batch aims at so many, and is refused at twice that.
-const CELLS: u64 = 1 << 21;
+const CELLS: u64 = 1 << 22;
 
 /// The most steps that the one evaluator would count for a cell.
-const STEPS_A_CELL: u64 = 48;
+const STEPS_A_CELL: u64 = 32;
 
 /// A circuit that takes longer to settle is left to the plain steps.
 const LONGEST_SETTLING: u64 = 1 << 10;
@@ -48,10 +48,16 @@ pub(super) struct Batches {
     /// Or begun.
     pub turns_run: u64,
     /// By the place of a loop's variable.
-    tuners: FxHashMap<Place, Tuner>,
+    loops: FxHashMap<Place, Loop>,
     is_eager: bool,
     layout: Layout,
     player: Player,
+}
+
+struct Loop {
+    tuner: Tuner,
+    /// The most that a turn has been seen to take. One row alone does not take every branch.
+    cells: u64,
 }
 
 /// What a turn of a loop takes.
@@ -74,18 +80,19 @@ struct Batch<'a> {
 
 impl Batches {
     pub fn new(netlist: &Netlist, is_eager: bool) -> Self {
-        let ((tuners, layout), tuner) = (Default::default(), Tuner::new(is_eager));
+        let ((loops, layout), tuner) = (Default::default(), Tuner::new(is_eager));
         Self {
             turns_run: 0,
-            tuners,
+            loops,
             is_eager,
             layout,
             player: Player::new(netlist.circuit(), tuner),
         }
     }
 
-    fn tuner(&mut self, turns: &For<Step>) -> &mut Tuner {
-        self.tuners.entry(turns.variable.place).or_insert_with(|| Tuner::new(self.is_eager))
+    fn of(&mut self, turns: &For<Step>) -> &mut Loop {
+        let new = || Loop { tuner: Tuner::new(self.is_eager), cells: 1 };
+        self.loops.entry(turns.variable.place).or_insert_with(new)
     }
 }
 
@@ -96,17 +103,19 @@ impl Runner<'_, '_> {
         while let Some(batches) = &mut self.batches
             && let left @ FEWEST_ROWS.. = end.max(first).abs_diff(first)
         {
-            let (tuner, mut done) = (batches.tuner(turns).clone(), 0);
+            let (tuner, mut done) = (batches.of(turns).tuner.clone(), 0);
             if tuner.is_due() {
-                let started = Instant::now();
+                let (started, building) = (Instant::now(), batches.player.building);
                 done = self.batch(turns, first, left, &tuner)?;
-                self.batches().tuner(turns).note_short_cut(done, started.elapsed());
+                let time =
+                    started.elapsed().saturating_sub(self.batches().player.building - building);
+                self.batches().of(turns).tuner.note_short_cut(done, time);
             }
             if done == 0 {
                 let started = Instant::now();
                 done = tuner.slice().min(left);
                 (first..).take(done as usize).try_for_each(|it| self.turn(turns, it.into()))?;
-                self.batches().tuner(turns).note_plain(done, started.elapsed());
+                self.batches().of(turns).tuner.note_plain(done, started.elapsed());
             }
             first += done as i64;
         }
@@ -125,9 +134,12 @@ impl Runner<'_, '_> {
             let turn = self.walk(trial, guesses.clone()).map(|(turn, ..)| turn);
             self.scope.progress = start.clone();
             let Some(Turn { draws, cells }) = turn else { continue };
+            let cells = cells.max(self.batches().of(turns).cells);
             let most = (CELLS / cells).min(tuner.most_items()).clamp(1, MOST_ROWS);
             let rows = left.div_ceil(left.div_ceil(most));
             let batch = Batch { rows, draws, ..trial };
+            // Freeing a large block makes glibc keep what is freed later. Fresh pages would take a third of the time.
+            drop(std::hint::black_box(Vec::<u64>::with_capacity((rows * cells) as usize)));
             let script = match guesses {
                 _ if rows < FEWEST_ROWS => None,
                 None => self.play(batch)?,
@@ -145,7 +157,14 @@ impl Runner<'_, '_> {
     fn walk(&mut self, batch: Batch, guesses: Option<Guesses>) -> Option<(Turn, Script, Tape)> {
         let layout = &mut self.batches.as_mut()?.layout;
         let walk = Walk::new(&mut self.scope, layout, batch.rows as usize, batch.draws, guesses);
-        walk.over(batch.turns, batch.first)
+        let (cells, walked) = walk.over(batch.turns, batch.first);
+        // One that was cut short may have had far to go.
+        let (seen, cells) = (
+            &mut self.batches().of(batch.turns).cells,
+            if cells * batch.rows > 2 * CELLS { 2 * cells } else { cells },
+        );
+        *seen = cells.max(*seen);
+        walked
     }
 
     /// A walk whose script is ready to be run.

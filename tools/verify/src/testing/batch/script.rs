@@ -140,7 +140,10 @@ impl Script {
         wanted.resize(self.rows, 0);
         for (pieces, rows) in accesses {
             let words = pieces.iter().fold(0, |words, piece| words | 1 << piece.word());
-            rows.iter().for_each(|&row| wanted[row as usize] |= words);
+            match rows.len() == self.rows {
+                true => wanted.iter_mut().for_each(|it| *it |= words),
+                false => rows.iter().for_each(|&row| wanted[row as usize] |= words),
+            }
         }
         self.period()
     }
@@ -221,9 +224,13 @@ impl Script {
             for piece in pieces {
                 let (words, responses) =
                     (&mut words[piece.in_value as usize / 64], &responses[piece.word()]);
-                for &row in rows.iter() {
-                    let bits = responses[after[row as usize] as usize] >> (piece.in_vector % 64);
-                    words[row as usize] |= (bits & piece.mask()) << (piece.in_value % 64);
+                let (down, mask, up) = (piece.in_vector % 64, piece.mask(), piece.in_value % 64);
+                let read = |vector: u32| (responses[vector as usize] >> down & mask) << up;
+                match rows.len() == self.rows {
+                    true => words.iter_mut().zip(after).for_each(|(word, &it)| *word |= read(it)),
+                    false => {
+                        rows.iter().for_each(|&it| words[it as usize] |= read(after[it as usize]))
+                    }
                 }
             }
         }

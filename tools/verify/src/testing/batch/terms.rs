@@ -275,10 +275,13 @@ impl Walk<'_, '_> {
             Term::Column(column, width) => Some((column.clone(), *width)),
             Term::Same(value) if value.width() > Some(Column::WIDEST) => None,
             Term::Same(value) => {
-                self.count()?;
-                let column =
-                    Column::of_integers(&[value.to_integer(Place::NOWHERE).ok()?], &self.zeros)?;
-                Some((known(column), Width::Same(value.width())))
+                let integer = value.to_integer(Place::NOWHERE).ok()?;
+                if !self.constants.contains_key(&integer) {
+                    self.count()?;
+                    let column = Column::of_integers(std::slice::from_ref(&integer), &self.zeros)?;
+                    self.constants.insert(integer.clone(), known(column));
+                }
+                Some((self.constants[&integer].clone(), Width::Same(value.width())))
             }
             Term::List(items) => {
                 let (mut sum, mut filled) = (Term::Same(0.into()), 0_u32);

@@ -9,6 +9,7 @@ use relayc_compiler::value::{Column, Integer, Value};
 use relayc_runtime::vectors::Vectors;
 use relayc_runtime::{Name, Place};
 use relayc_syntax::ast::{Block, Expr, For, If, Operator, Step, StepKind, Table};
+use rustc_hash::FxHashMap;
 
 use super::script::{Layout, Script};
 use super::tape::{Guesses, Lazy, Tape, known};
@@ -26,7 +27,8 @@ pub(super) struct Walk<'w, 'a> {
     pub zeros: Vec<u32>,
     /// For each of the scope's variables, what it is unless the scope has its value.
     pub variables: Vec<Option<Term>>,
-    pub columns: u64,
+    pub constants: FxHashMap<Integer, Lazy>,
+    columns: u64,
     /// The random words of one turn after another, how many each has, and how many it has drawn.
     random: Vec<u64>,
     draws: usize,
@@ -61,21 +63,22 @@ impl<'w, 'a> Walk<'w, 'a> {
                 rows: (0..rows as u32).collect(),
             },
             zeros: vec![0; rows],
+            constants: FxHashMap::default(),
             columns: 1,
             draws,
             drawn: 0,
         }
     }
 
-    /// The turns from the `first` on.
-    pub fn over(mut self, turns: &For<Step>, first: i64) -> Option<(Turn, Script, Tape)> {
+    /// The turns from the `first` on. It gives the cells of a row, even if it is refused.
+    pub fn over(mut self, turns: &For<Step>, first: i64) -> (u64, Option<(Turn, Script, Tape)>) {
         let (outer, counts) = (self.variables.len(), (first..).take(self.rows()).collect());
         self.declare(turns.variable.name, Term::Column(known(counts), Width::NONE));
         let walked = self.block(&turns.body);
         self.forget_after(outer);
         self.scope.readings.clear();
         let turn = Turn { draws: self.drawn, cells: self.columns + self.script.columns };
-        walked.map(|()| (turn, self.script, self.tape))
+        (turn.cells, walked.map(|()| (turn, self.script, self.tape)))
     }
 
     pub fn rows(&self) -> usize {
@@ -85,7 +88,7 @@ impl<'w, 'a> Walk<'w, 'a> {
     /// Counts a column against the limit.
     pub fn count(&mut self) -> Option<()> {
         self.columns += 1;
-        let rows = (self.rows() as u64).max(8 * FEWEST_ROWS);
+        let rows = (self.rows() as u64).max(16 * FEWEST_ROWS);
         ((self.columns + self.script.columns) * rows <= 2 * CELLS).then_some(())
     }
 
