@@ -176,6 +176,7 @@ impl<'f> Machine<'f> {
             }
             if end - now <= tail || now == start {
                 step(design, stimulus, replayed, live);
+                sample(waves, live);
             } else {
                 let next_input = apply_inputs(stimulus, replayed, live);
                 let (ticks, started) =
@@ -185,9 +186,9 @@ impl<'f> Machine<'f> {
                     true => (2 * ticks).clamp(*slice, 1 << 30),
                     false => ticks.div_ceil(2),
                 };
+                // The tail fills them again. A look now would make a leap land for nothing.
                 waves.iter_mut().for_each(|(_, values)| values.clear());
             }
-            sample(waves, live);
             if live.hazard.is_some() {
                 return None;
             }
