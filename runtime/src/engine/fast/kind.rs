@@ -8,6 +8,9 @@ const SLOWNESS: f64 = if cfg!(target_family = "wasm") { 2.0 } else { 1.0 };
 /// The seconds that it takes to compile. A browser is slow to compile one long function.
 const SWEEP_A_PART: f64 = if cfg!(target_family = "wasm") { 10e-6 } else { 2.5e-6 };
 
+/// The same to pack. In a browser that takes far longer, as its code runs only once and is not optimised.
+const PACKED_A_PART: f64 = if cfg!(target_family = "wasm") { 1.5e-6 } else { 150e-9 };
+
 /// Most relay computers have fewer.
 const FEW_PARTS: f64 = 8_000.0;
 
@@ -102,7 +105,7 @@ impl MethodKind {
                 Self::Flood => 0.0,
                 Self::Ticks(Events) => 10e-6 + 60e-9 * parts,
                 Self::Ticks(Sweep) => 1e-3 + SWEEP_A_PART * parts,
-                Self::Ticks(_) => 100e-6 + 150e-9 * parts,
+                Self::Ticks(_) => 100e-6 + PACKED_A_PART * parts,
                 Self::Windows => 200e-6 + 500e-9 * parts,
                 // Its first windows may take a sweep for every leap.
                 Self::Leaps(Window) => 2e-3 + 4e-6 * parts,
