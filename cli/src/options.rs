@@ -45,7 +45,7 @@ pub struct LimitOptions {
     #[arg(long, value_name = "N", help_heading = "Limits", value_parser = count::<u32>)]
     #[arg(default_value_t = Limits::default().parts)]
     max_parts: u32,
-    /// The most steps that constants and loops may take at compile time
+    /// The most steps that constants and loops may take at compile time, or between two ticks of a test
     #[arg(long, value_name = "N", help_heading = "Limits", value_parser = count::<u64>)]
     #[arg(default_value_t = Limits::default().steps)]
     max_steps: u64,

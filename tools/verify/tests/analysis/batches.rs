@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use relayc_runtime::EngineKind::{Fast, Reference};
 
-use crate::scripts::{DRAWS, NUMBERS, WIRES, expression, outcome, outcome_for};
+use crate::scripts::{DRAWS, NUMBERS, WIRES, expression, outcome, outcome_for, outcome_within};
 
 const TURNS: usize = 40;
 
@@ -141,4 +141,21 @@ fn a_loop_that_acts_on_what_it_reads_is_batched() {
     } print sum;";
     let (found, turns) = outcome_for(MACHINE, steps, Fast);
     assert_eq!((found, turns), (outcome_for(MACHINE, steps, Reference).0, 300));
+}
+
+#[test]
+fn a_failure_does_not_wait_for_a_long_run_after_it() {
+    let steps =
+        "for i in 0..99 { tick; expect i != 50; if i == 51 { set buzz = 1; tick 1 << 50; } }";
+    assert_eq!(outcome_for(MACHINE, steps, Fast).0, outcome_for(MACHINE, steps, Reference).0);
+}
+
+#[test]
+fn the_limit_on_steps_holds() {
+    let late = "if i == 90 { for j in 0..99 { expect long[i..][0] == 7; } }";
+    let steps = format!("let long = [7; 20_000]; for i in 0..99 {{ settle; {late} }}");
+    let [plain, fast] =
+        [Reference, Fast].map(|it| outcome_within(MACHINE, &steps, it, 1_000_000).0);
+    assert!(plain.failure.as_ref().is_some_and(|it| it.contains("steps")), "{plain:?}");
+    assert_eq!(fast, plain);
 }

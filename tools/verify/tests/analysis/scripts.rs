@@ -5,7 +5,7 @@ use std::path::Path;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
-use relayc_compiler::{Compiler, MemoryFiles};
+use relayc_compiler::{Compiler, Limits, MemoryFiles};
 use relayc_runtime::EngineKind;
 use relayc_runtime::lasting::Pace;
 use relayc_verify::testing::{Settings, Test, Verdict};
@@ -68,9 +68,14 @@ pub fn outcome(steps: &str, engine: EngineKind) -> (Outcome, u64) {
 
 /// With the turns that ran in batches. `chips` has a `Main`.
 pub fn outcome_for(chips: &str, steps: &str, engine: EngineKind) -> (Outcome, u64) {
+    outcome_within(chips, steps, engine, Limits::default().steps)
+}
+
+pub fn outcome_within(chips: &str, steps: &str, engine: EngineKind, most: u64) -> (Outcome, u64) {
     let source = format!("{chips} test \"it\" for Main {{ {steps} }}");
     let files = MemoryFiles::default().with("main.relay", source.clone());
     let mut compiler = Compiler::new(&files);
+    compiler.session.limits.steps = most;
     let module = compiler.open(Path::new("main.relay")).expect(&source);
     let test = Test::all_in(&mut compiler, module, |_| true).pop().expect(&source);
     let engine = engine.start(test.netlist.circuit(), &test.inputs);

@@ -36,10 +36,10 @@ const MOST_ROWS: u64 = 8192;
 const CELLS: u64 = 1 << 22;
 
 /// The most steps that the one evaluator would count for a cell.
-const STEPS_A_CELL: u64 = 32;
+const STEPS_A_CELL: u64 = 256;
 
-/// A circuit that takes longer to settle is left to the plain steps.
-const LONGEST_SETTLING: u64 = 1 << 10;
+/// A longer wait is left to the plain steps. It would gain nothing, and might hold up a failure before it.
+const LONGEST_WAIT: u64 = 1 << 10;
 
 /// Each gets at least one more reading of the first turn right, and mostly all of every turn's next.
 const MOST_GUESSES: usize = 12;
@@ -171,10 +171,11 @@ impl Runner<'_, '_> {
     fn prepare(&mut self, batch: Batch, guesses: Option<Guesses>) -> Option<(Script, Tape)> {
         let before = self.scope.progress.steps;
         let (turn, mut script, tape) = self.walk(batch, guesses)?;
+        script.finish(&mut self.batches.as_mut()?.layout, self.scope.netlist, &self.switches)?;
         // What is the same in all rows was worked out once, and would have been in each turn.
         let steps = self.scope.progress.steps - before + STEPS_A_CELL * turn.cells;
-        self.probe().spend(batch.rows.saturating_mul(steps), batch.turns.variable.place).ok()?;
-        script.finish(&mut self.batches.as_mut()?.layout, self.scope.netlist, &self.switches)?;
+        script.most_steps = steps.saturating_mul(script.longest_pause() + 2);
+        self.probe().spend(script.most_steps, batch.turns.variable.place).ok()?;
         (turn.draws == batch.draws && script.has_vectors()).then_some((script, tape))
     }
 
@@ -183,7 +184,7 @@ impl Runner<'_, '_> {
         let Some((script, tape)) = self.prepare(batch, None) else { return Ok(None) };
         let Batches { turns_run, layout, player, .. } =
             self.batches.as_mut().expect("it prepared this");
-        let vectors = script.vectors(layout, self.wait_limit.min(LONGEST_SETTLING));
+        let vectors = script.vectors(layout, self.wait_limit.min(LONGEST_WAIT));
         let follow = (batch.left - batch.rows) as f64 * vectors.count() as f64 / batch.rows as f64;
         *turns_run += batch.rows;
         self.pace.wake();
@@ -203,7 +204,7 @@ impl Runner<'_, '_> {
             self.scope.progress = start.clone();
             let (script, tape) = self.prepare(batch, Some(guesses))?;
             let Batches { turns_run, layout, player, .. } = self.batches.as_mut()?;
-            let vectors = script.vectors(layout, self.wait_limit.min(LONGEST_SETTLING));
+            let vectors = script.vectors(layout, self.wait_limit.min(LONGEST_WAIT));
             allowed = allowed.checked_sub(started.elapsed())?;
             let parallel = player.parallel(&vectors, tuner, batch.left as f64)?;
             let (ticks, engine) = (self.engine.ticks(), self.engine.as_mut());
@@ -234,6 +235,7 @@ impl Runner<'_, '_> {
         }
         self.replay = None;
         self.pace.wake();
-        self.scope.renew_steps();
+        // Too many can only make the test start again.
+        self.scope.progress.steps = script.most_steps;
     }
 }

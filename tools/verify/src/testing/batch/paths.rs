@@ -17,6 +17,9 @@ use super::walk::Walk;
 use crate::probe::{self, check_settable};
 use crate::testing::resolved::is_wire;
 
+/// A slice is a copy, which takes a step for each item.
+const LONGEST_SLICE: usize = 64;
+
 /// A step of a path, whose numbers may differ from row to row.
 enum Pick {
     Index(Term),
@@ -137,6 +140,7 @@ impl Walk<'_, '_> {
     /// Works out the indices at the end of `expr`, and gives what stands before them.
     fn split<'e>(&mut self, expr: &'e Expr, picks: &mut Vec<Pick>) -> Option<&'e Expr> {
         let Some(inner) = expr.base() else { return Some(expr) };
+        self.count()?;
         let base = self.split(inner, picks)?;
         let pick = match &expr.kind {
             ExprKind::Index(pair) => Pick::Index(self.value(&pair[1])?),
@@ -191,7 +195,7 @@ impl Walk<'_, '_> {
         let (mut values, mut places) = (Vec::new(), self.zeros.clone());
         for (steps, rows) in self.cases(picks)? {
             rows.iter().for_each(|&row| places[row as usize] = values.len() as u32);
-            values.push(steps.iter().try_fold(table.clone(), |value, it| value.step(it).ok())?);
+            values.push(steps.iter().try_fold(table.clone(), follow)?);
         }
         self.picked(&values.iter().collect_vec(), &places)
     }
@@ -223,9 +227,10 @@ impl Walk<'_, '_> {
         let place = |it: i64| usize::try_from(it).ok();
         match steps(std::slice::from_ref(pick), &[])?[0] {
             Step::Index(index, _) => items.get(place(index)?).cloned(),
-            Step::Slice { low, high, .. } => Some(Term::List(
-                items.get(place(low)?..high.map_or(Some(items.len()), place)?)?.into(),
-            )),
+            Step::Slice { low, high, .. } => {
+                let items = items.get(place(low)?..high.map_or(Some(items.len()), place)?)?;
+                (items.len() <= LONGEST_SLICE).then(|| Term::List(items.into()))
+            }
             Step::Field(_) => None,
         }
     }
@@ -258,6 +263,14 @@ impl Walk<'_, '_> {
         let is_past = self.apply(index, Operator::GreaterOrEqual, &Term::Same(end.into()))?;
         self.require_fit(&is_past, 0)
     }
+}
+
+fn follow(value: Value, step: &Step) -> Option<Value> {
+    let picked = value.step(step).ok()?;
+    let is_short = picked
+        .items()
+        .map_or(picked.width() <= Some(Column::WIDEST), |it| it.len() <= LONGEST_SLICE);
+    (is_short || matches!(step, Step::Index(..))).then_some(picked)
 }
 
 /// `key` has the numbers that are not the same in all rows.

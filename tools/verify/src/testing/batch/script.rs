@@ -93,6 +93,8 @@ pub(super) struct Script {
     wanted: Vec<u64>,
     /// What is set after the last vector has run.
     pub last_levels: Vec<u64>,
+    /// That the plain steps would count between two ticks.
+    pub most_steps: u64,
 }
 
 /// The steps between one wait and the next. Each list has an item for each row, or none.
@@ -110,7 +112,16 @@ struct Slot {
 impl Script {
     pub fn new(rows: usize) -> Self {
         let (levels, waits, wanted, last_levels) = Default::default();
-        Self { rows, slots: vec![Slot::default()], columns: 0, levels, waits, wanted, last_levels }
+        Self {
+            rows,
+            slots: vec![Slot::default()],
+            columns: 0,
+            most_steps: 0,
+            levels,
+            waits,
+            wanted,
+            last_levels,
+        }
     }
 
     /// The waits of a turn.
@@ -186,6 +197,16 @@ impl Script {
         (self.waits, self.wanted) = (waits, wanted);
         self.levels = (0..self.last_levels.len()).map(|word| self.levels_of(word)).collect();
         Some(())
+    }
+
+    /// The most rows on end that run no tick.
+    pub fn longest_pause(&self) -> u64 {
+        let waits = |row| self.slots.iter().any(|it| it.waits.get(row).is_some_and(|&it| it > 0));
+        let pauses = (0..self.rows).scan(0, |pause, row| {
+            *pause = if waits(row) { 0 } else { *pause + 1 };
+            Some(*pause)
+        });
+        pauses.max().unwrap_or(0)
     }
 
     pub fn has_vectors(&self) -> bool {

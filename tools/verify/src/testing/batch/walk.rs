@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use super::script::{Layout, Script};
 use super::tape::{Guesses, Lazy, Tape, known};
 use super::terms::{Term, Width};
-use super::{CELLS, FEWEST_ROWS, Turn};
+use super::{CELLS, FEWEST_ROWS, LONGEST_WAIT, Turn};
 use crate::probe::Scope;
 
 pub(super) struct Walk<'w, 'a> {
@@ -168,7 +168,7 @@ impl<'w, 'a> Walk<'w, 'a> {
                     count.as_ref().map_or(Some(Term::Same(1.into())), |it| self.value(it))?;
                 let (counts, _) = self.column(&count)?;
                 let counts = counts.get()?;
-                self.wait(|row| counts.small(row)?.try_into().ok())
+                self.wait(|row| counts.small(row)?.try_into().ok().filter(|&it| it <= LONGEST_WAIT))
             }
             StepKind::Pulse(target) => {
                 let wires = self.target(target)?;
