@@ -2,7 +2,7 @@
 
 /** @import {Instance, Why} from "../../inspector.js" */
 import { box, element, icon, make, prose, sentence, shape } from "../dom.js";
-import { on, send } from "./server.js";
+import { on, onPainting, send } from "./server.js";
 import { sourceLink } from "./source.js";
 import { enter } from "./tree.js";
 
@@ -12,6 +12,15 @@ let values = [];
 /** A tick would swallow a click on a link that it replaces. @type {Why | null | undefined} */
 let postponed;
 let isPressed = false;
+/** The segment whose answer is shown. @type {number | undefined} */
+let answered;
+
+// The buttons stay while the answer changes, as a new icon takes a moment to appear.
+const wave = make("button", { className: "outlined" }, "Wave");
+const close = make("button", { title: "Close" }, icon("close"));
+const explanation = make("div", {});
+close.onclick = () => send({ type: "pick", segment: null });
+box("reasons").append(make("div", { className: "controls" }, wave, close), explanation);
 
 on("instance", (instance) => {
   if (!instance) return;
@@ -24,7 +33,7 @@ on("instance", (instance) => {
   showSpots(instance);
 });
 
-on("lit", (lit) => {
+onPainting("lit", (lit) => {
   // The picture is made by relayc, in which all names are escaped. A parsed one runs no script.
   const parse = (/** @type {string} */ it) => new DOMParser().parseFromString(it, "image/svg+xml");
   const picture = lit?.svg ? parse(lit.svg).documentElement : null;
@@ -38,7 +47,7 @@ on("lit", (lit) => {
   });
 });
 
-on("why", (why) => void (isPressed ? (postponed = why) : showWhy(why)));
+onPainting("why", (why) => void (isPressed ? (postponed = why) : showWhy(why)));
 box("reasons").onpointerdown = () => void (isPressed = true);
 for (const end of ["click", "pointercancel"]) {
   addEventListener(end, () => {
@@ -57,8 +66,8 @@ function showWires({ path, wires, hidden }) {
     let bit = 0;
     pick.onclick = () => send({ type: "pick_wire", wire, bit: bit++ % width });
     const onclick = () => send({ type: "add_wave", path: [...path, name].join(".") });
-    const wave = make("button", { title: `Show the wave of ${name}`, onclick }, icon("clock"));
-    return make("li", {}, pick, wave);
+    const add = make("button", { title: `Show the wave of ${name}`, onclick }, icon("clock"));
+    return make("li", {}, pick, add);
   });
   if (hidden) rows.push(make("li", { className: "aside" }, `${hidden.toLocaleString("en")} more`));
   box("wires").replaceChildren(...rows);
@@ -76,7 +85,8 @@ function showSpots({ path, spots: all }) {
 
 /** @param {Why | null} why */
 function showWhy(why) {
-  box("reasons").hidden = !why;
+  const isNew = why?.segment !== answered;
+  [box("reasons").hidden, answered] = [!why, why?.segment];
   for (const spot of spots.querySelectorAll(".picked")) spot.classList.remove("picked");
   if (!why) return;
   const { segment, path, at, reasons } = why;
@@ -88,9 +98,7 @@ function showWhy(why) {
     if (coil !== null) line.append(make("button", { className: "link", onclick }, "its coil"));
     return line;
   });
-  const wave = make("button", { className: "outlined", hidden: !path }, "Wave");
-  wave.onclick = () => path && send({ type: "add_wave", path });
-  const close = make("button", { title: "Close" }, icon("close"));
-  close.onclick = () => send({ type: "pick", segment: null });
-  box("reasons").replaceChildren(make("div", { className: "controls" }, wave, close), ...lines);
+  [wave.hidden, wave.onclick] = [!path, () => path && send({ type: "add_wave", path })];
+  explanation.replaceChildren(...lines);
+  if (isNew) box("reasons").scrollIntoView({ block: "nearest" });
 }

@@ -3,7 +3,7 @@
 /** @import {Memory, Words} from "../../inspector.js" */
 import { notify } from "../dialogs.js";
 import { box, button, element, make, plural } from "../dom.js";
-import { on, onReply, send } from "./server.js";
+import { on, onPainting, onReply, send } from "./server.js";
 import { offerTab } from "./tabs.js";
 import { decimal, parsed } from "./values.js";
 
@@ -41,7 +41,7 @@ onReply("images", ({ files }) => {
   image.hidden = !files.length;
 });
 
-on("words", (words) => {
+onPainting("words", (words) => {
   if (!words) return;
   const { memory, first, values } = words;
   const before = shown?.memory === memory && shown.first === first ? shown.values : values;

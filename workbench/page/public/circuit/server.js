@@ -33,6 +33,19 @@ export function on(part, show) {
 }
 
 /**
+ * The same for a part that is slow to show, of which only the latest before each painting is.
+ * Otherwise updates would queue up, and the answer to a click behind them.
+ * @type {typeof on}
+ */
+export function onPainting(part, show) {
+  let request = 0;
+  on(part, (value) => {
+    cancelAnimationFrame(request);
+    request = requestAnimationFrame(() => show(value));
+  });
+}
+
+/**
  * @template {Reply["type"]} Type
  * @param {Type} type @param {(reply: Extract<Reply, {type: Type}>) => void} show
  */
