@@ -1,28 +1,38 @@
 // The last ticks of the chosen wires. The latest is on the right.
 
 /** @import {Wave} from "../../inspector.js" */
-import { box, element, icon, make } from "../dom.js";
+import { box, element, icon, make, plural } from "../dom.js";
 import { COLOUR } from "../paint.js";
-import { on, send } from "./server.js";
+import { onPainting, send } from "./server.js";
 
 /** The pixels of a tick, and between a level and the edge. */
 const [TICK, INSET] = [7, 4];
+const MOST_DIGITS = 8;
 
 const path = element("wave-path", HTMLInputElement);
 /** @type {Wave[]} */
 let waves = [];
 /** @type {HTMLCanvasElement[]} */
 let canvases = [];
+/** The last value of each, for which its wave may have no room. @type {HTMLElement[]} */
+let lastValues = [];
 
-on("waves", (latest) => {
+onPainting("waves", (latest) => {
   const paths = (/** @type {Wave[]} */ all) => all.map((wave) => wave.path).join("\n");
   // Buttons are kept while the wires stay the same, or a tick could swallow a click.
   if (paths(latest) !== paths(waves)) {
-    canvases = latest.map(() => make("canvas"));
+    canvases = latest.map((_, index) => {
+      return make("canvas", { onpointermove: (event) => tellValue(index, event.offsetX) });
+    });
+    lastValues = latest.map(({ width }) => {
+      const output = make("output", { ariaLive: "off" });
+      output.style.width = `${Math.min(Math.ceil(width / 4), MOST_DIGITS)}ch`;
+      return output;
+    });
     const cells = latest.flatMap(({ path }, index) => {
       const onclick = () => send({ type: "remove_wave", path });
       const remove = make("button", { title: `Remove ${path}`, onclick }, icon("close"));
-      return [make("code", { title: path }, path), canvases[index], remove];
+      return [make("code", { title: path }, path), canvases[index], lastValues[index], remove];
     });
     box("wave-rows").replaceChildren(...cells);
   }
@@ -45,8 +55,16 @@ function paintAll() {
     const pen = canvas.getContext("2d");
     pen?.scale(devicePixelRatio, devicePixelRatio);
     if (pen) paint(pen, waves[index], width, height);
-    canvas.title = `0x${waves[index].values.at(-1)}`;
+    const last = waves[index].values.at(-1) ?? "";
+    [lastValues[index].textContent, lastValues[index].title] = [last, `0x${last}`];
   });
+}
+
+/** @param {number} index @param {number} x */
+function tellValue(index, x) {
+  const ago = Math.max(0, Math.floor((canvases[index].clientWidth - x) / TICK));
+  const value = waves[index].values.at(-1 - ago);
+  canvases[index].title = value === undefined ? "" : `0x${value}, ${plural(ago, "tick")} ago`;
 }
 
 /**
