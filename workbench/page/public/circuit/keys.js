@@ -19,7 +19,9 @@ function tell() {
 addEventListener("keydown", (event) => {
   const { key, code, target, ctrlKey, metaKey, altKey } = event;
   const isIn = (/** @type {string} */ it) => target instanceof Element && target.closest(it);
-  if (ctrlKey || metaKey || altKey || isIn("input, select, dialog, [contenteditable]")) return;
+  // The slider keeps the focus after it has been moved.
+  const isTyping = isIn("input, select, dialog, [contenteditable]");
+  if (ctrlKey || metaKey || altKey || (isTyping && !(hasKeyboard && isIn("#speed")))) return;
   if ((key === " " || key === "Enter") && isIn("button, summary, a")) return;
   if (!hasKeyboard) {
     const name = CSS.escape(key === " " ? "Space" : key);
