@@ -31,6 +31,8 @@ pub struct Suite {
     /// The chips of the file that need no arguments, and then those that its tests name.
     pub chips: Vec<String>,
     running: Option<Running>,
+    /// The page has yet to hear that they wait. In a browser, it hears nothing while one runs.
+    is_news: bool,
 }
 
 /// All that it takes to go through a failed test again.
@@ -93,6 +95,7 @@ impl Suite {
 
     pub fn start(&mut self) {
         self.stop();
+        self.is_news = true;
         self.shown.iter_mut().for_each(|it| Rc::make_mut(it).state = TestState::Waiting);
     }
 
@@ -104,13 +107,16 @@ impl Suite {
         }
     }
 
-    /// Takes in a result or starts the next test, and gives whether there was a result.
+    /// Takes in a result or starts the next test, and gives whether there is news.
     pub fn advance(
         &mut self,
         setup: &Setup,
         files: &'static dyn Synthesizer,
         host: &dyn Host,
     ) -> bool {
+        if std::mem::take(&mut self.is_news) {
+            return true;
+        }
         if let Some(Running { test, ending, .. }) = &self.running {
             let Ok(Ending { state, ticks, text, failure }) = ending.try_recv() else {
                 return false;

@@ -70,6 +70,7 @@ test("a test that does not end can be stopped, and an edit starts again", async 
   await site.shows("#displays", "y");
   await site.press("#tabs [value=tests]");
   await site.page.click("#run-tests");
+  await site.shows("#test-list .waiting");
   await site.page.click("#busy button");
   await site.shows("#offline", "You have stopped it");
   await site.write("chip Main(out lit) { lit = 1; }");
