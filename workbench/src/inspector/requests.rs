@@ -91,7 +91,10 @@ impl Inspector {
             }
             Request::AddWave { path } => {
                 running.add_wave(&path)?;
-                running.machine.refill_waves();
+                // At full speed, the next frame fills them.
+                if !(self.is_flat_out && running.machine.metronome.is_running) {
+                    running.machine.refill_waves();
+                }
                 self.note_waves();
             }
             Request::RemoveWave { path } => {
@@ -111,15 +114,22 @@ impl Inspector {
         }
     }
 
+    /// A browser does not tell where a file lies, which matters to its `#include`.
+    fn place_of_brought(&self, file: &Path, bytes: &[u8]) -> PathBuf {
+        let known = memories::images(self.files, &self.setup.file).into_iter().map(PathBuf::from);
+        let mut namesakes = known.filter(|it| it.file_name() == file.file_name());
+        namesakes
+            .find(|it| self.files.host.read(it).is_ok_and(|own| own == bytes))
+            .unwrap_or_else(|| self.setup.file.with_file_name(file.file_name().unwrap_or_default()))
+    }
+
     /// Starts again from tick 0, with another image in a memory. If that has an error, the old one stays.
     fn load(&mut self, memory: usize, file: &str, bytes: Option<Vec<u8>>) -> Outcome {
         let running = self.running.as_ref().filter(|_| self.replayed.is_none());
         let memory = running.ok_or("Go back to the circuit first.")?.memories.get(memory);
         let memory = memory.ok_or("That memory is gone.")?.name.clone();
-        let path = match bytes {
-            Some(_) => {
-                self.setup.file.with_file_name(Path::new(file).file_name().unwrap_or_default())
-            }
+        let path = match &bytes {
+            Some(bytes) => self.place_of_brought(Path::new(file), bytes),
             None => PathBuf::from(file),
         };
         self.files.put(&path, bytes);
