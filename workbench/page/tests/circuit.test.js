@@ -42,6 +42,10 @@ test("a button lights a lamp, whose ladder says why and leads to its line", asyn
   await bench.press("#reasons >> text=its coil");
   await bench.press("#reasons >> text=Wave");
   await shows(bench, "#wave-rows", "seal.k");
+  await shows(bench, "#wave-rows output >> nth=-1", "1");
+  const wave = bench.page.locator("#wave-rows canvas").last();
+  await wave.hover({ position: { x: (await wave.boundingBox()).width - 10, y: 9 } });
+  assert.equal(await wave.getAttribute("title"), "0x1, 1 tick ago");
   await bench.press("#reasons .link >> nth=0");
   assert.equal(await bench.page.textContent("#source [aria-current]"), `    relay k; // ${MARKUP}`);
   assert.deepEqual(bench.errors, []);
@@ -73,6 +77,7 @@ test("keys go down and come up, and a screen has a pixel a lamp", async (context
       return String([...Array(128).keys()].filter((it) => data[4 * it] > 128)) === String(expected);
     }, expected);
   };
+  await bench.page.focus("#speed");
   await bench.page.keyboard.down("ArrowLeft");
   await hasLit([73, 79]);
   await bench.page.keyboard.down("a");
@@ -98,4 +103,22 @@ test("the computer takes a program from its folder, and runs until it halts", as
   const SEGMENTS_OF_120 = 2 + 5 + 6;
   assert.equal(await bench.page.locator(".digit .lit").count(), SEGMENTS_OF_120);
   assert.deepEqual(bench.errors, []);
+});
+
+test("a program that is chosen as a file finds what it includes", async (context) => {
+  const bench = new Bench();
+  context.after(() => bench.close());
+  await bench.start(["edit", COMPUTER]);
+  await bench.press("#tabs [value=memories]");
+  await bench.page.setInputFiles("#brought", join(COMPUTER, "../programs/fibonacci.asm"));
+  await shows(bench, "#words td:not(.zero)");
+  assert.equal(await bench.page.locator("#faults .error").count(), 0);
+});
+
+test("on a phone, the answer to why comes into view", async (context) => {
+  const bench = await inspecting(context, SEAL, [], phone(320, 600));
+  await bench.tapOn("#displays [title=motor]");
+  await shows(bench, "#reasons", "motor is not powered");
+  const { y, height } = await bench.page.locator("#reasons").boundingBox();
+  assert.ok(y + height <= 601, `${y + height}`);
 });

@@ -17,7 +17,10 @@ on("tests", (tests) => {
     const isOver = state === "passed" || state === "failed";
     const outcome = make("small", {}, isOver ? `${state} after ${plural(ticks, "tick")}` : "");
     const replay = make("button", { className: "outlined", hidden: !can_replay }, "Replay");
-    replay.onclick = () => send({ type: "replay", test });
+    replay.onclick = () => {
+      send({ type: "replay", test });
+      box("views").scrollTo(0, 0);
+    };
     const heading = make("div", { className: "controls" }, title, sourceLink(at), outcome, replay);
     return make("li", { className: state }, heading, make("pre", {}, isOver ? text : ""));
   });

@@ -1,5 +1,6 @@
 // Running, stepping and waiting for a condition.
 
+import { dropNotice } from "../dialogs.js";
 import { box, button, element, plural, sentence } from "../dom.js";
 import { on, send } from "./server.js";
 
@@ -30,5 +31,6 @@ button("run").onclick = () => send({ type: "run", running: button("run").ariaPre
 speed.oninput = () => send({ type: "speed", speed: isFastest() ? 0 : 2 ** speed.valueAsNumber });
 box("until-form").onsubmit = (event) => {
   event.preventDefault();
+  dropNotice();
   if (until.value.trim()) send({ type: "until", condition: until.value.trim() });
 };
