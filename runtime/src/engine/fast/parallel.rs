@@ -11,6 +11,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 use super::MethodKind;
 use super::building::BYTES_A_PART;
@@ -35,6 +37,10 @@ pub struct Parallel {
     circuit: Arc<Circuit>,
     inputs: Vec<Segment>,
     outputs: Vec<Segment>,
+    /// The signal of each of the circuit's coils, and how many those are. Coils with one formula are
+    /// equal after any tick, and share one.
+    places: Vec<usize>,
+    coils: usize,
     /// One tick: from the coils and the inputs, to the coils, the outputs and any alarms.
     program: Program,
     signals: Signals,
@@ -84,12 +90,18 @@ impl Parallel {
         if !model.machine.tangles.is_empty() {
             return Err(Unfit::Tangle);
         }
-        let program = Program::new(&one_tick(&model, inputs, &read).shrunk());
+        let mut formulas = IndexSet::<Term, FxBuildHasher>::default();
+        let coils = model.machine.outputs[..model.machine.coils].iter();
+        let places = Vec::from_iter(coils.map(|&term| formulas.insert_full(term).0));
+        let coils = formulas.len();
+        let program = Program::new(&one_tick(&model, &places, formulas, inputs, &read).shrunk());
         program.function(WORDS);
         Ok(Self {
             circuit: circuit.clone(),
             inputs: inputs.to_vec(),
             outputs: outputs.to_vec(),
+            places,
+            coils,
             signals: Signals::new(&[], WORDS * program.size),
             zeros: vec![0; program.results.len() + WORDS],
             program,
@@ -115,12 +127,18 @@ impl Parallel {
         carry_on: &mut dyn FnMut() -> bool,
     ) -> Option<Solution> {
         let (stretches, coils) = (Stretches::new(vectors, first), engine.coils());
-        let (ticks, readings) = self.converge(vectors, stretches, &coils, carry_on)?;
+        let mut start = FixedBitSet::with_capacity(self.coils);
+        start.extend(coils.ones().map(|coil| self.places[coil]));
+        // A preset may have parted them.
+        self.places.iter().enumerate().all(|(coil, &it)| start[it] == coils[coil]).then_some(())?;
+        let (ticks, readings) = self.converge(vectors, stretches, &start, carry_on)?;
         stretches.gather(vectors, &readings, responses);
-        let (last, circuit) = (stretches.lanes() - 1, self.circuit.clone());
-        let ends = self.variables().iter().map(|it| it[last / 64] >> (last % 64) & 1 == 1);
-        let ends = circuit.coils.iter().copied().zip(ends).enumerate();
-        let turned = ends.filter(|&(index, (_, on))| on != coils[index]).map(|(_, coil)| coil);
+        let last = stretches.lanes() - 1;
+        let ends =
+            Vec::from_iter(self.variables().iter().map(|it| it[last / 64] >> (last % 64) & 1 == 1));
+        let coils = self.circuit.coils.iter().zip(&self.places);
+        let turned =
+            coils.filter(|(_, it)| ends[**it] != start[**it]).map(|(&coil, &it)| (coil, ends[it]));
         Some(Solution { first, end: engine.ticks().checked_add(ticks)?, turned: turned.collect() })
     }
 
@@ -163,7 +181,7 @@ impl Parallel {
 
     /// Gives the ticks of all lanes in use, unless one does not settle or has a hazard.
     fn settle(&mut self, used: Signal, limit: u64) -> Option<u64> {
-        let (coils, results) = (self.circuit.coils.len(), self.program.results.clone());
+        let (coils, results) = (self.coils, self.program.results.clone());
         let lanes = |signal: Signal| {
             (0..WORDS).map(|it| u64::from((signal[it] & used[it]).count_ones())).sum()
         };
@@ -192,21 +210,30 @@ impl Parallel {
 }
 
 /// A machine with no state, whose first inputs and outputs are the coils.
-fn one_tick(model: &Model, inputs: &[Segment], read: &[Segment]) -> Machine {
+fn one_tick(
+    model: &Model,
+    coils: &[usize],
+    formulas: IndexSet<Term, FxBuildHasher>,
+    inputs: &[Segment],
+    read: &[Segment],
+) -> Machine {
     let (mut machine, mut places) = (model.machine.clone(), vec![0; inputs.len()]);
-    for (place, &input) in (machine.coils as u32..).zip(inputs) {
+    for (place, &input) in (formulas.len() as u32..).zip(inputs) {
         places[model.source(input).expect("it was compiled for that")] = place;
     }
     for gate in &mut machine.gates {
         match gate.variable() {
-            Some(Origin::Output(coil)) => *gate = Gate::Variable(Origin::Input(coil)),
+            Some(Origin::Output(coil)) => {
+                *gate = Gate::Variable(Origin::Input(coils[coil as usize] as u32))
+            }
             Some(Origin::Input(it)) => *gate = Gate::Variable(Origin::Input(places[it as usize])),
             _ => {}
         }
     }
     let term = |&it| machine.outputs[model.output(it).expect("it was compiled for that")];
-    let outputs: Vec<Term> = model.circuit.coils.iter().chain(read).map(term).collect();
-    Machine { outputs, coils: 0, inputs: machine.coils + inputs.len(), ..machine }
+    let inputs = formulas.len() + inputs.len();
+    let outputs = formulas.into_iter().chain(read.iter().map(term)).collect();
+    Machine { outputs, coils: 0, inputs, ..machine }
 }
 
 /// Gives the lanes in which a coil changed.
