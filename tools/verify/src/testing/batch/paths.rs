@@ -1,7 +1,5 @@
 //! Names with indices, for all rows at once: picking from values, and reading and setting wires.
 
-use std::rc::Rc;
-
 use itertools::Itertools;
 use relayc_compiler::path::{self, Path, Shape, Step};
 use relayc_compiler::value::{Column, Value};
@@ -10,7 +8,7 @@ use relayc_syntax::ast::{Expr, ExprKind, Ident, Operator};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::script::Access;
+use super::script::{Access, Rows};
 use super::tape::known;
 use super::terms::{Term, Width, ones};
 use super::walk::Walk;
@@ -31,7 +29,7 @@ type Key = SmallVec<[i64; 2]>;
 
 /// The wires that a path names, each with the rows in which it does. All have one shape.
 pub(super) struct Wires {
-    buses: Vec<(Bus, Rc<[u32]>)>,
+    buses: Vec<(Bus, Rows)>,
     shape: Shape,
 }
 
@@ -156,7 +154,7 @@ impl Walk<'_, '_> {
     }
 
     /// The steps that the live rows take, each with the rows that do.
-    fn cases(&mut self, picks: &[Pick]) -> Option<Vec<(Vec<Step>, Rc<[u32]>)>> {
+    fn cases(&mut self, picks: &[Pick]) -> Option<Vec<(Vec<Step>, Rows)>> {
         let terms = picks.iter().flat_map(|pick| match pick {
             Pick::Index(index) => [Some(index), None],
             Pick::Slice(low, high) => [Some(low), high.as_ref()],

@@ -30,8 +30,11 @@ pub(super) struct Piece {
     width: u32,
 }
 
+/// Some of the rows, in rising order.
+pub(super) type Rows = Rc<[u32]>;
+
 /// Some wires, and the rows in which a path names those.
-pub(super) type Access = (Vec<Piece>, Rc<[u32]>);
+pub(super) type Access = (Vec<Piece>, Rows);
 
 impl Bits {
     fn bit(&mut self, netlist: &Netlist, wire: Wire) -> Option<u32> {

@@ -3,15 +3,13 @@
 //! Both sides of a choice are walked, each with its own rows live. An inner loop is walked once for
 //! each of its turns, so its variable is the same in all rows.
 
-use std::rc::Rc;
-
 use relayc_compiler::value::{Column, Integer, Value};
 use relayc_runtime::vectors::Vectors;
 use relayc_runtime::{Name, Place};
 use relayc_syntax::ast::{Block, Expr, For, If, Operator, Step, StepKind, Table};
 use rustc_hash::FxHashMap;
 
-use super::script::{Layout, Script};
+use super::script::{Layout, Rows, Script};
 use super::tape::{Guesses, Lazy, Tape, known};
 use super::terms::{Term, Width};
 use super::{CELLS, FEWEST_ROWS, LONGEST_WAIT, Turn};
@@ -39,7 +37,7 @@ pub(super) struct Walk<'w, 'a> {
 pub(super) struct Live {
     pub mask: Lazy,
     /// Those that may be live, as far as that is known.
-    pub rows: Rc<[u32]>,
+    pub rows: Rows,
 }
 
 impl<'w, 'a> Walk<'w, 'a> {
@@ -281,7 +279,7 @@ impl<'w, 'a> Walk<'w, 'a> {
 }
 
 /// It has no branch on a row, which the processor could not foresee.
-fn true_rows(mask: &Column) -> Rc<[u32]> {
+fn true_rows(mask: &Column) -> Rows {
     let (mut rows, mut count) = (vec![0; mask.rows()], 0);
     for row in 0..mask.rows() {
         rows[count] = row as u32;
