@@ -202,7 +202,14 @@ impl Builder {
         Traces::new(
             model,
             walker,
-            &traces::Situation { tick, sources, watched: &run.watched, failures, trial },
+            &traces::Situation {
+                tick,
+                sources,
+                watched: &run.watched,
+                failures,
+                is_bold: false,
+                trial,
+            },
         )
     }
 

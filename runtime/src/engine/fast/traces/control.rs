@@ -29,6 +29,8 @@ use crate::logic::Term;
 const MOST_ROUNDS: usize = 4;
 /// Beside the cost of [states](Sample::branches), what it costs if the data moves one contact in every tick.
 const CONTACT_A_TICK: u64 = 14_000;
+/// A bold plan counts that so many times.
+const BOLDNESS: u64 = 3;
 /// A coil that moved fewer contacts in all says too little of itself.
 const FEWEST_MOVES: u64 = 50;
 /// No coil is dropped for so few branches.
@@ -67,7 +69,9 @@ pub fn roles(model: &Model, start: &[Term], situation: &Situation) -> Roles {
     let timers = FixedBitSet::from_iter(Timer::all(model).flat_map(|timer| timer.count));
     let known =
         moved.difference(&timers).filter(|&it| habits[it].moves > 1 && moves[it] >= FEWEST_MOVES);
-    let (chosen, pulse) = choose(&sample, known.map(|it| (habits[it].pulse, it)), &moves);
+    let weights =
+        moves.iter().map(|it| if situation.is_bold { BOLDNESS * it } else { *it }).collect_vec();
+    let (chosen, pulse) = choose(&sample, known.map(|it| (habits[it].pulse, it)), &weights);
     let gates = two_way_gates(model, &latches);
     let sure = &chosen | &gates;
     let longest = pulse << (1 + 2 * situation.failures.too_long);

@@ -70,6 +70,8 @@ const TICKS_A_GATE: u64 = 8;
 const USUAL_GATES: u64 = 6_000;
 /// With more to a node, a plan has failed by the length of its traces, and not by their number.
 const USUAL_OPERATIONS: usize = 250;
+/// With more to a node, some control may have been taken for data, in a close decision.
+const MANY_OPERATIONS: usize = 100;
 /// It gives up when it has made so many recordings more than its ticks have paid for. Each failure
 /// doubles that.
 const MOST_UNPAID: u64 = 600;
@@ -126,6 +128,8 @@ pub struct Situation<'a> {
     pub sources: &'a [Source],
     pub watched: &'a [Segment],
     pub failures: Failures,
+    /// It takes more coils for control than usual, and has one attempt.
+    pub is_bold: bool,
     pub trial: Option<Terms>,
 }
 
@@ -220,22 +224,36 @@ impl Traces {
             },
             is_watch_planned: true,
         };
+        let failed = situation.failures.too_many + situation.failures.too_long;
         match situation.trial.map_or(Ok(()), |trial| traces.warm_up(trial)) {
             // The start of a program says little of the rest, and it has now run on for a while.
-            Err(Unfit::NoControl)
-                if situation.failures.too_many + situation.failures.too_long < 2 =>
-            {
-                let (tick, mut failures, Forest { nodes, operations, .. }) =
-                    (traces.tick, situation.failures, &traces.forest);
-                match operations.len() > USUAL_OPERATIONS * nodes.len() {
+            Err(Unfit::NoControl) if failed < 2 && !situation.is_bold => {
+                let (tick, mut failures) = (traces.tick, situation.failures);
+                match traces.operations_a_node() > USUAL_OPERATIONS {
                     true => failures.too_long += 1,
                     false => failures.too_many += 1,
                 }
                 traces.walker();
                 Self::new(model, traces.walker, &Situation { tick, failures, ..*situation })
             }
+            Ok(())
+                if failed == 0
+                    && !situation.is_bold
+                    && traces.operations_a_node() > MANY_OPERATIONS =>
+            {
+                traces.walker();
+                let situation = Situation { tick: traces.tick, is_bold: true, ..*situation };
+                let bold = Self::new(model, traces.walker.clone(), &situation).ok();
+                Ok(bold
+                    .filter(|it| 2 * it.operations_a_node() < traces.operations_a_node())
+                    .unwrap_or(traces))
+            }
             warmed => warmed.map(|()| traces),
         }
+    }
+
+    fn operations_a_node(&self) -> usize {
+        self.forest.operations.len() / self.forest.nodes.len().max(1)
     }
 
     /// Runs ahead until it is clear that new traces are dying out. It may then spend several times as much again.
