@@ -1,6 +1,7 @@
 //! New levels for a row of segments, so that setting a bus costs little more than setting one wire.
 
 use fixedbitset::FixedBitSet;
+use itertools::Itertools;
 
 use super::Segment;
 
@@ -28,6 +29,12 @@ impl Levels {
     pub fn followed_by(self, later: Self) -> Option<Self> {
         let (mask, on) = (self.mask | later.mask, self.on & !later.mask | later.on);
         (self.first == later.first).then_some(Self { mask, on, ..self })
+    }
+
+    /// The same changes in turn, with neighbours that are in one row as one.
+    #[inline]
+    pub(crate) fn joined(all: impl Iterator<Item = Self>) -> impl Iterator<Item = Self> {
+        all.coalesce(|row, next| row.followed_by(next).ok_or((row, next)))
     }
 
     /// In rising order.

@@ -49,27 +49,17 @@ impl Switches {
     /// The wires lie in one word of `is_set`, so only those that change are visited.
     fn set_word(&mut self, netlist: &Netlist, first: Wire, count: u32, levels: u64) {
         let (word, shift) = (entry(&mut self.is_set, first.index() / 64), first.0 % 64);
-        let mut changed = (*word >> shift ^ levels) & u64::MAX >> (64 - count);
+        let changed = (*word >> shift ^ levels) & u64::MAX >> (64 - count);
         *word ^= changed << shift;
         let segments = netlist.segments_from(first, count);
-        let mut row = None::<Levels>;
-        while changed != 0 {
-            let bit = changed.trailing_zeros();
-            let (segment, on) = (segments[bit as usize], levels >> bit & 1 == 1);
+        let turned = ones(changed).filter_map(|bit| {
+            let (segment, on) = (segments[bit], levels >> bit & 1 == 1);
             let set = entry(&mut self.set_on_segment, segment.index());
             let others = *set - u32::from(!on);
             *set = others + u32::from(on);
-            if others == 0 {
-                let new = Levels::of(segment, on);
-                let joined = row.and_then(|row| row.followed_by(new));
-                if let (Some(row), None) = (row, joined) {
-                    self.turned.push(row);
-                }
-                row = joined.or(Some(new));
-            }
-            changed &= changed - 1;
-        }
-        self.turned.extend(row);
+            (others == 0).then(|| Levels::of(segment, on))
+        });
+        Levels::joined(turned).for_each(|row| self.turned.push(row));
     }
 }
 

@@ -5,8 +5,6 @@
 mod player;
 mod tuner;
 
-use itertools::Itertools;
-
 pub use crate::engine::Parallel;
 use crate::lasting::{Pace, Stopped};
 use crate::{Engine, Levels, Segment, engine::Stop, ones};
@@ -72,11 +70,9 @@ impl Vectors<'_> {
     /// Sets the inputs that differ between two vectors.
     pub(crate) fn switch(&self, from: usize, to: usize, engine: &mut dyn Engine) {
         for (levels, inputs) in self.levels.iter().zip(self.inputs.chunks(64)) {
-            let turned = ones(levels[from] ^ levels[to]);
-            turned
-                .map(|bit| Levels::of(inputs[bit], levels[to] >> bit & 1 == 1))
-                .coalesce(|row, next| row.followed_by(next).ok_or((row, next)))
-                .for_each(|row| engine.set_all(row));
+            let level = |bit: usize| Levels::of(inputs[bit], levels[to] >> bit & 1 == 1);
+            let turned = ones(levels[from] ^ levels[to]).map(level);
+            Levels::joined(turned).for_each(|row| engine.set_all(row));
         }
     }
 
