@@ -159,10 +159,8 @@ impl Runner<'_, '_> {
         let walk = Walk::new(&mut self.scope, layout, batch.rows as usize, batch.draws, guesses);
         let (cells, walked) = walk.over(batch.turns, batch.first);
         // One that was cut short may have had far to go.
-        let (seen, cells) = (
-            &mut self.batches().of(batch.turns).cells,
-            if cells * batch.rows > 2 * CELLS { 2 * cells } else { cells },
-        );
+        let cells = if cells * batch.rows > 2 * CELLS { 2 * cells } else { cells };
+        let seen = &mut self.batches().of(batch.turns).cells;
         *seen = cells.max(*seen);
         walked
     }

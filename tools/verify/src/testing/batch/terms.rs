@@ -116,8 +116,8 @@ impl Walk<'_, '_> {
                 Some(Term::List(items)).filter(|it| it.size(0).is_some())
             }
             ExprKind::Not(inner) => {
-                let inner = self.number(inner)?;
-                let ones = self.column(&inner)?.1.sure()?.map_or((-1).into(), ones);
+                let (inner, width) = self.number(inner)?;
+                let ones = width.map_or((-1).into(), ones);
                 self.apply(&inner, Operator::Xor, &Term::Same(ones))
             }
             ExprKind::Negate(inner) => {
@@ -153,10 +153,11 @@ impl Walk<'_, '_> {
         }
     }
 
-    /// The same as [`Walk::value`], with a list made into a number.
-    fn number(&mut self, expr: &Expr) -> Option<Term> {
+    /// The same as [`Walk::value`], with a list made into a number. Its width must be that of every row.
+    fn number(&mut self, expr: &Expr) -> Option<(Term, Option<u32>)> {
         let term = self.value(expr)?;
-        self.column(&term).map(|(column, width)| Term::Column(column, width))
+        let (column, width) = self.column(&term)?;
+        Some((Term::Column(column, width), width.sure()?))
     }
 
     fn chain(&mut self, chain: &Chain) -> Option<Term> {
@@ -185,9 +186,8 @@ impl Walk<'_, '_> {
                 self.apply(&number, Operator::NotEqual, &Term::Same(0.into()))
             }
             "all" => {
-                let number = self.number(argument)?;
-                let ones = ones(self.column(&number)?.1.sure()??);
-                self.apply(&number, Operator::Equal, &Term::Same(ones))
+                let (number, width) = self.number(argument)?;
+                self.apply(&number, Operator::Equal, &Term::Same(ones(width?)))
             }
             name if name == RANDOM => {
                 let Term::Same(bits) = self.value(argument)? else { return None };
