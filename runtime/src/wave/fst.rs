@@ -49,7 +49,10 @@ pub(super) fn start<Out: Write + Seek>(out: Out, layout: &Layout) -> io::Result<
     }
     let bits: usize = layout.traces.iter().map(Vec::len).sum();
     let block = BLOCK.max(BLOCK_BYTES_A_BIT * bits);
-    Ok(Fst { body: header.finish().map_err(cause)?, signals, block })
+    let mut body = header.finish().map_err(cause)?;
+    // It is told only of what has changed.
+    body.set_deduplicate(false);
+    Ok(Fst { body, signals, block })
 }
 
 impl<Out: Write + Seek + Send> Sink<Out> for Fst<Out> {

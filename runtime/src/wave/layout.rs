@@ -7,7 +7,7 @@ use crate::{Bus, Instance, Netlist, Segment, Signal, SignalKind, indexed_name};
 
 /// A variable is written whole when one bit changes, so a wider bus is cut into slices.
 const WIDEST: usize = 1_024;
-const SLICE: usize = 64;
+const SLICE: usize = 32;
 
 /// The default is every wire that has a name.
 #[derive(Clone, Debug, Default)]
