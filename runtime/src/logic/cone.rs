@@ -91,13 +91,26 @@ impl<'a, V: Copy> Cone<'a, V> {
     pub fn grown(mut self, most: Limits, allowed: impl Fn(&Self, usize) -> bool) -> Self {
         let mut fitting = None;
         while self.inner.len() < most.gates
-            && let Some((width, Reverse(leaf))) = self.cheapest_leaf(&allowed)
+            && let Some((width, Reverse(leaf))) = self.openings(&allowed).min()
             && width <= most.leaves
         {
             fitting = (width > MOST_VARIABLES).then(|| fitting.unwrap_or_else(|| self.clone()));
             self.open(leaf);
         }
         fitting.unwrap_or(self)
+    }
+
+    /// Fills the limits with the gates just before its tips. It opens the latest leaf that fits, unless
+    /// another adds none.
+    pub fn widened(mut self, most: Limits) -> Self {
+        while self.inner.len() < most.gates
+            && let Some((_, Reverse(leaf))) = (self.openings(|_, _| true))
+                .filter(|&(width, _)| width <= most.leaves)
+                .min_by_key(|&(width, leaf)| (width > self.leaves.len(), leaf))
+        {
+            self.open(leaf);
+        }
+        self
     }
 
     pub fn open(&mut self, leaf: u32) {
@@ -127,18 +140,17 @@ impl<'a, V: Copy> Cone<'a, V> {
         leaf.or_else(inner).map_or(0, |place| 1 + place)
     }
 
-    /// How many leaves there would be after opening it. The latest gate wins a tie.
-    fn cheapest_leaf(
+    /// How many leaves there would be after opening each. The latest gate sorts first in a tie.
+    fn openings(
         &self,
         allowed: impl Fn(&Self, usize) -> bool,
-    ) -> Option<(usize, Reverse<u32>)> {
-        let widths = self.leaves.iter().filter_map(|&leaf| {
+    ) -> impl Iterator<Item = (usize, Reverse<u32>)> {
+        self.leaves.iter().filter_map(move |&leaf| {
             let operands = self.gates[leaf as usize].operands();
             let added = operands.iter().filter(|&&operand| self.lacks(operand));
             (!operands.is_empty() && allowed(self, leaf as usize))
                 .then(|| (self.leaves.len() - 1 + added.count(), Reverse(leaf)))
-        });
-        widths.min()
+        })
     }
 
     /// Gives whether it is new.

@@ -28,7 +28,7 @@ pub use gate::{Gate, Term, prune, reader_counts, simulate};
 pub use graph::Graph;
 pub(crate) use mechanisms::at_least;
 pub(crate) use rails::zone;
-pub(crate) use table::{MOST_VARIABLES, TruthTable};
+pub(crate) use table::{MOST_VARIABLES, TruthTable, WideTable};
 pub use table::{VARIABLES, cofactors};
 
 use crate::{Circuit, Segment};

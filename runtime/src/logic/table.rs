@@ -4,7 +4,12 @@
 //! variables fill a word, and any further ones number the words. A function of fewer repeats, so
 //! `a & b` is `0x8888…`, and gates work on tables as they do on truth values.
 
+use std::array::from_fn;
+use std::ops::{BitAnd, BitXor, Not};
+
 use smallvec::SmallVec;
+
+use super::gate::Bits;
 
 pub(crate) type TruthTable = SmallVec<[u64; 1]>;
 
@@ -20,6 +25,45 @@ pub const VARIABLES: [u64; MOST_VARIABLES] = [
     0xffff_0000_ffff_0000,
     0xffff_ffff_0000_0000,
 ];
+
+/// A table of four words, on which gates work as on one.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct WideTable([u64; 4]);
+
+impl WideTable {
+    pub const VARIABLES: usize = MOST_VARIABLES + 2;
+    pub const FALSE: Self = Self([0; 4]);
+
+    pub fn of_variable(variable: usize) -> Self {
+        Self(from_fn(|word| variable_word(variable, word)))
+    }
+}
+
+impl Bits for WideTable {}
+
+impl Not for WideTable {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(self.0.map(u64::not))
+    }
+}
+
+impl BitAnd for WideTable {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(from_fn(|word| self.0[word] & other.0[word]))
+    }
+}
+
+impl BitXor for WideTable {
+    type Output = Self;
+
+    fn bitxor(self, other: Self) -> Self {
+        Self(from_fn(|word| self.0[word] ^ other.0[word]))
+    }
+}
 
 /// One word of the table of any variable.
 pub(super) fn variable_word(variable: usize, word: usize) -> u64 {

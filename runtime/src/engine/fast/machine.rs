@@ -103,8 +103,7 @@ impl Machine {
             });
         }
         let mut machine = self.clone();
-        let addresses = machine.ports.reads.iter_mut().flat_map(|read| &mut read.address);
-        addresses.chain(&mut machine.outputs).for_each(|term| *term = term.among(&moved));
+        machine.terms().for_each(|term| *term = term.among(&moved));
         for (output, term) in machine.outputs.iter_mut().enumerate() {
             if values[output].map(Term::from) == Some(*term) {
                 *term = graph.add(Gate::Variable(Origin::Output(output as u32)));
@@ -113,6 +112,12 @@ impl Machine {
         machine.gates = graph.into_gates();
         machine.prune();
         machine
+    }
+
+    /// The outputs and the addresses, which have to follow when the gates are made anew.
+    pub fn terms(&mut self) -> impl Iterator<Item = &mut Term> {
+        let addresses = self.ports.reads.iter_mut().flat_map(|read| &mut read.address);
+        addresses.chain(&mut self.outputs)
     }
 
     /// What the steppers count on: all that a gate needs comes before it, and all that it names exists.
@@ -201,6 +206,11 @@ pub trait Stepper: Send + dyn_clone::DynClone {
     /// The shortest run that shows its pace.
     fn least_steps(&self) -> u64 {
         8
+    }
+
+    /// As [`Method::is_cold`](super::method::Method::is_cold).
+    fn is_cold(&self) -> bool {
+        false
     }
 
     /// Whether it is sure that nothing will change.

@@ -1,8 +1,10 @@
 //! Logic optimisation: the same machine with fewer gates, for steppers that pay for each in every step.
 //!
-//! Eliminating two-way contacts leaves several times the gates that a function needs. Both passes
-//! replace a gate only by a term with the same truth table over some gates below it, so every output
+//! Eliminating two-way contacts leaves several times the gates that a function needs. Each pass
+//! replaces a gate only by a term with the same truth table over some gates below it, so every output
 //! stays the same function. The machine must have no tangles.
+
+mod resubstitution;
 
 use rustc_hash::FxHashMap;
 
@@ -18,6 +20,7 @@ impl Machine {
     pub fn shrunk(&self) -> Self {
         let mut machine = self.clone();
         machine.merge_twins();
+        machine.resubstitute();
         machine.refactor();
         machine
     }
@@ -37,6 +40,15 @@ impl Machine {
             } else {
                 term
             }
+        });
+    }
+
+    fn resubstitute(&mut self) {
+        let gates = resubstitution::resubstitute(&self.gates, self.reader_counts());
+        self.rebuild(|graph, index, _, moved| {
+            let (gate, is_inverted) = gates[index];
+            let operand = |it: Term| it.inverted_if(gates[it.index()].1).among(moved);
+            graph.add(gate.map(operand)).inverted_if(is_inverted)
         });
     }
 
@@ -88,8 +100,7 @@ impl Machine {
         for (index, &gate) in self.gates.iter().enumerate() {
             moved.push(copy(&mut graph, index, gate, &moved));
         }
-        let addresses = self.ports.reads.iter_mut().flat_map(|read| &mut read.address);
-        addresses.chain(&mut self.outputs).for_each(|term| *term = term.among(&moved));
+        self.terms().for_each(|term| *term = term.among(&moved));
         self.gates = graph.into_gates();
         self.prune();
     }
