@@ -69,6 +69,17 @@ impl Dense {
             && program.next + program.places.len() + size_of::<u64>() < program.memory;
         Self { program, state, outputs: machine.outputs.len(), is_in_order }
     }
+
+    /// Out of line, as these two would make the usual way save and restore its registers.
+    #[inline(never)]
+    fn put_singly(&mut self, first: usize, mask: u64, levels: u64) {
+        ones(mask).for_each(|bit| self.put(first + bit, levels >> bit & 1 == 1));
+    }
+
+    #[inline(never)]
+    fn get_singly(&self, first: usize, count: usize) -> u64 {
+        number((first..first + count).map(|output| self.get(output)))
+    }
 }
 
 impl Program {
@@ -111,11 +122,12 @@ impl Stepper for Dense {
     }
 
     fn put_word(&mut self, first: usize, mask: u64, levels: u64) {
-        if !self.is_in_order {
-            return ones(mask).for_each(|bit| self.put(first + bit, levels >> bit & 1 == 1));
+        let bytes = self.state.memory.get_mut(first..);
+        let copies = bytes.and_then(|bytes| bytes.split_at_mut_checked(self.program.next));
+        match copies.and_then(|(now, next)| now.first_chunk_mut().zip(next.first_chunk_mut())) {
+            Some((now, next)) if self.is_in_order => write_bytes([now, next], mask, levels),
+            _ => self.put_singly(first, mask, levels),
         }
-        let (state, next) = self.state.memory.split_at_mut(self.program.next);
-        write_bytes([&mut state[first..], &mut next[first..]], mask, levels);
     }
 
     fn get(&self, output: usize) -> bool {
@@ -123,9 +135,9 @@ impl Stepper for Dense {
     }
 
     fn get_word(&self, first: usize, count: usize) -> u64 {
-        match self.is_in_order {
-            true => read_bytes(&self.state.memory[first..], count),
-            false => number((first..first + count).map(|output| self.get(output))),
+        match self.state.memory.get(first..).and_then(<[u8]>::first_chunk) {
+            Some(row) if self.is_in_order => read_bytes(row, count),
+            _ => self.get_singly(first, count),
         }
     }
 

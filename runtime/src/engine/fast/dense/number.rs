@@ -29,27 +29,33 @@ impl Number {
     }
 }
 
+/// The bytes of the widest number.
+type Row = [u8; u64::BITS as usize];
+
 /// The number in the first so many bytes, from one to 64.
 #[inline]
-pub fn read_bytes(bytes: &[u8], count: usize) -> u64 {
-    let (mut number, mut bit) = (gather(bytes, LOWEST), 8);
-    while bit < count {
-        number |= gather(&bytes[bit..], LOWEST) << bit;
-        bit += 8;
+pub fn read_bytes(bytes: &Row, count: usize) -> u64 {
+    let mut number = 0;
+    for (bit, eight) in (0..).step_by(8).zip(bytes.as_chunks::<8>().0) {
+        number |= gather(eight, LOWEST) << bit;
+        if count <= bit + 8 {
+            break;
+        }
     }
     number & u64::MAX >> (64 - count)
 }
 
 /// Writes the bits of the `mask` to both `copies`, which are equal.
 #[inline]
-pub fn write_bytes(mut copies: [&mut [u8]; 2], mut mask: u64, levels: u64) {
+pub fn write_bytes(copies: [&mut Row; 2], mut mask: u64, levels: u64) {
+    let [first, second] = copies.map(|bytes| bytes.as_chunks_mut::<8>().0);
     while mask != 0 {
-        let bit = mask.trailing_zeros() as usize & !7;
+        let eight = mask.trailing_zeros() as usize / 8;
         let [kept, new] =
-            [!mask, mask & levels].map(|bits| SPREAD[usize::from((bits >> bit) as u8)]);
-        let word = (word(&copies[0][bit..]) & kept | new).to_le_bytes();
-        copies.iter_mut().for_each(|bytes| bytes[bit..][..word.len()].copy_from_slice(&word));
-        mask &= !(0xff << bit);
+            [!mask, mask & levels].map(|bits| SPREAD[usize::from((bits >> (8 * eight)) as u8)]);
+        first[eight] = (word(&first[eight]) & kept | new).to_le_bytes();
+        second[eight] = first[eight];
+        mask &= !(0xff << (8 * eight));
     }
 }
 
@@ -96,7 +102,7 @@ mod tests {
             let [old, mask, levels] = random.random::<[u64; 3]>();
             let mask = mask >> random.random_range(0..64) << random.random_range(0..64);
             let mut copies = [std::array::from_fn::<_, 64, _>(|bit| (old >> bit) as u8 | 0xfe); 2];
-            write_bytes(copies.each_mut().map(|it| &mut it[..]), mask, levels);
+            write_bytes(copies.each_mut(), mask, levels);
             let (new, count) = (old & !mask | levels & mask, random.random_range(1..=64));
             assert!(
                 (0..64).all(|bit| copies.iter().all(|it| it[bit] & 1 == (new >> bit) as u8 & 1))

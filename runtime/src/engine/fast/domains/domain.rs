@@ -210,6 +210,7 @@ impl Domain {
         }
     }
 
+    #[cold]
     fn advance_on_foot(&mut self, mut limit: u64, borders: &mut [Border], own: usize) {
         if let Some(Leaper { plan, stepper, lookahead, timeline: Some(_), .. }) = &mut self.leaper
             && self.tick < u64::MAX / 2
