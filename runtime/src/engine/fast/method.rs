@@ -53,6 +53,11 @@ pub trait Method: Send + dyn_clone::DynClone {
         Duration::ZERO
     }
 
+    /// Whether it is going to specialise itself on the run, once it has had enough of that.
+    fn is_cold(&self) -> bool {
+        false
+    }
+
     /// Whether it was built on assumptions that no longer hold. It is still exact, but slow.
     fn is_stale(&self) -> bool {
         false

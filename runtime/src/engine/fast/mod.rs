@@ -134,6 +134,7 @@ impl Fast {
             self.builder.drop_plan(stale);
             self.tuner.drop_plan(stale);
         }
+        self.tuner.note_cold(self.run.kind, self.run.method.is_cold());
         let most = self.foreseen_end.checked_sub(self.run.ticks + 1).unwrap_or(u64::MAX);
         self.slice = self.tuner.next_slice(Outlook { promised, most: most.max(promised) });
         let started = Instant::now();

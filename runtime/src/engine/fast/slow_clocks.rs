@@ -145,6 +145,10 @@ impl Method for SlowClocks {
         self.method.take_learning_time()
     }
 
+    fn is_cold(&self) -> bool {
+        self.method.is_cold()
+    }
+
     fn is_stale(&self) -> bool {
         self.method.is_stale()
     }

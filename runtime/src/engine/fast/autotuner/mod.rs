@@ -49,6 +49,10 @@ const MOST_LOSSES: i32 = 3;
 /// A candidate that is so many times slower in its first full slice gets no second.
 const HOPELESS: f64 = 8.0;
 
+/// A method that has yet to specialise itself on the run counts with this share of its pace. It
+/// would never get there if it lost a near tie.
+const COLD_SHARE: f64 = 0.6;
+
 /// Few circuits give packed ticks their best pace. Unless that is so many times the incumbent's, their
 /// first trial waits for so many times its cost.
 const LONG_SHOT: f64 = 16.0;
@@ -141,6 +145,7 @@ struct Record {
     due: f64,
     /// About what building it will take. That is nothing once it has been built.
     cost: f64,
+    is_cold: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -159,6 +164,11 @@ impl Record {
         self.paces[0].min(self.paces[1])
     }
 
+    /// The pace with which it counts in a trial.
+    fn prospect(&self) -> f64 {
+        self.pace() * if self.is_cold { COLD_SHARE } else { 1.0 }
+    }
+
     fn is_timed_twice(&self) -> bool {
         self.paces[1].is_finite()
     }
@@ -168,7 +178,7 @@ impl Autotuner {
     /// For a circuit of so many parts.
     pub fn new(parts: f64, turns: Vec<(MethodKind, u64)>) -> Self {
         let paces = [f64::INFINITY; 2];
-        let untried = |cost| Record { paces, slice_ticks: 1, losses: 0, due: cost, cost };
+        let untried = |cost| Record { paces, slice_ticks: 1, due: cost, cost, ..Record::default() };
         let records = MethodKind::ALL.map(|kind| untried(kind.build_seconds(parts)));
         Self { turns, parts, records, ..Self::default() }
     }
@@ -202,6 +212,11 @@ impl Autotuner {
         self.ticks += ticks;
         self.seconds += time.saturating_sub(invested).as_secs_f64();
         self.spent += invested.as_secs_f64();
+    }
+
+    /// Notes whether a method [is cold](super::method::Method::is_cold).
+    pub fn note_cold(&mut self, kind: MethodKind, is_cold: bool) {
+        self.records[kind.index()].is_cold = is_cold;
     }
 
     /// Notes a look at so many logged segments.
@@ -370,7 +385,7 @@ impl Autotuner {
 
     fn finish_timed_slice(&mut self) {
         let (ticks, seconds) = (std::mem::take(&mut self.ticks), std::mem::take(&mut self.seconds));
-        let to_beat = self.records[self.incumbent.index()].pace();
+        let to_beat = self.records[self.incumbent.index()].prospect();
         let (record, pace) = (&mut self.records[self.running().index()], seconds / ticks as f64);
         let is_full = seconds > SLICE_SECONDS / 3.0 || ticks >= MOST_TICKS;
         if is_full {
@@ -389,7 +404,7 @@ impl Autotuner {
         if record.is_timed_twice() || (record.losses > 0 && is_far_behind) {
             record.cost = 0.0;
             let Trial { candidate: mut loser, mut seconds, hand_overs, .. } = *trial;
-            if record.pace() < to_beat {
+            if record.prospect() < to_beat {
                 std::mem::swap(&mut self.incumbent, &mut loser);
                 self.won_at = self.spent;
                 // The winner's slices may have been dear, and lucky. The loser's will be as usual.

@@ -40,6 +40,18 @@ fn a_loser_gets_another_chance() {
 }
 
 #[test]
+fn a_cold_method_wins_a_near_tie_only_until_it_is_warm() {
+    let sweep = MethodKind::Leaps(StepperKind::Sweep);
+    let pace = |kind| if kind == sweep { 1.3e-6 } else { 1e-6 };
+    let mut tuner = Autotuner::new(PARTS, Vec::new());
+    for is_cold in [true, false] {
+        tuner.note_cold(sweep, is_cold);
+        (0..4).for_each(|_| _ = shares(&mut tuner, pace));
+        assert_eq!(tuner.incumbent == sweep, is_cold);
+    }
+}
+
+#[test]
 fn nothing_is_built_that_the_caller_would_spoil() {
     let tried = |habit: fn(&mut Autotuner)| {
         let (mut tuner, mut tried) = (Autotuner::new(PARTS, Vec::new()), Vec::new());

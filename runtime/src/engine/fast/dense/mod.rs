@@ -162,4 +162,8 @@ impl Stepper for Dense {
     fn run(&mut self, steps: u64, stop: Stop) -> Option<u64> {
         self.program.evaluate.run(&mut self.state, steps, stop)
     }
+
+    fn is_cold(&self) -> bool {
+        self.program.evaluate.is_cold()
+    }
 }

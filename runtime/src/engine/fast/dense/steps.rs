@@ -35,14 +35,31 @@ pub enum Mask {
 }
 
 /// Works out the next values, from the memory and the numbers of the store.
-pub trait Evaluate: Send + dyn_clone::DynClone {
+pub trait Step {
+    fn step(&mut self, memory: &mut [u8], numbers: &[u64]);
+
+    /// As [`Stepper::is_cold`](super::Stepper::is_cold).
+    fn is_cold(&self) -> bool {
+        false
+    }
+}
+
+impl<F: FnMut(&mut [u8], &[u64])> Step for F {
+    #[inline(always)]
+    fn step(&mut self, memory: &mut [u8], numbers: &[u64]) {
+        self(memory, numbers);
+    }
+}
+
+/// A step with its own copy of the loop.
+pub trait Evaluate: Step + Send + dyn_clone::DynClone {
     /// As [`Stepper::run`](super::Stepper::run).
     fn run(&mut self, state: &mut State, steps: u64, stop: Stop) -> Option<u64>;
 }
 
 dyn_clone::clone_trait_object!(Evaluate);
 
-impl<F: FnMut(&mut [u8], &[u64]) + Send + Clone> Evaluate for F {
+impl<S: Step + Send + Clone> Evaluate for S {
     fn run(&mut self, state: &mut State, steps: u64, stop: Stop) -> Option<u64> {
         run(self, state, steps, stop)
     }
@@ -50,7 +67,7 @@ impl<F: FnMut(&mut [u8], &[u64]) + Send + Clone> Evaluate for F {
 
 #[multiversion::multiversion(targets("x86_64+avx512bw", "x86_64+avx2"))]
 fn run(
-    evaluate: &mut impl FnMut(&mut [u8], &[u64]),
+    evaluate: &mut impl Step,
     State { memory, next, store, writes, past, latest, coils, watched }: &mut State,
     steps: u64,
     stop: Stop,
@@ -77,7 +94,7 @@ struct Steps<'a, F> {
     count: u64,
 }
 
-impl<F: FnMut(&mut [u8], &[u64])> Steps<'_, F> {
+impl<F: Step> Steps<'_, F> {
     /// `stops` is given the state and its next values.
     #[inline(always)]
     fn run<const MAY_STOP: bool>(self, stops: impl Fn(&[u8], &[u8]) -> bool) -> Option<u64> {
@@ -86,7 +103,7 @@ impl<F: FnMut(&mut [u8], &[u64])> Steps<'_, F> {
         let past = past.each_mut().map(|past| past[..bytes].as_chunks_mut::<LINE>().0);
         assert!(bytes <= next && next <= memory.len() && bytes <= memory.len() - next);
         for left in (0..count).rev() {
-            evaluate(memory, &store.numbers);
+            evaluate.step(memory, &store.numbers);
             let (now, next) = memory.split_at_mut(next);
             let (now, next) = (&mut now[..bytes], &next[..bytes]);
             let stops = stops(now, next);

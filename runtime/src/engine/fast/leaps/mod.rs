@@ -278,6 +278,10 @@ impl Method for Leaps {
         self.leaper.least_steps() * self.plan.period
     }
 
+    fn is_cold(&self) -> bool {
+        self.leaper.is_cold()
+    }
+
     fn is_stale(&self) -> bool {
         self.is_stale
     }

@@ -341,6 +341,7 @@ pub struct Function {
 }
 
 impl Function {
+    #[inline(always)]
     #[expect(unsafe_code, reason = "it makes a sweep, a window and a trace several times as fast")]
     pub fn call(&self, entry: usize, memory: &mut [impl Integer], numbers: &[u64]) {
         assert!(size_of_val(memory) >= self.bytes && numbers.len() >= self.numbers);

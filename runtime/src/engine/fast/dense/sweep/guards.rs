@@ -56,7 +56,7 @@ fn all_conditions(machine: &Machine) -> Vec<Guard> {
     let (readers, mut found) = (machine.reader_counts(), Found(vec![None; machine.gates.len()]));
     let mut outputs = Vec::new();
     for (output, &term) in machine.outputs.iter().enumerate() {
-        let enable = enable(machine, output);
+        let enable = load(machine, output).map(|[enable, _]| enable);
         outputs.push(Guard::from_iter(enable));
         found.read(term, &[], enable);
         enable.into_iter().for_each(|enable| found.read(enable, &[], None));
@@ -91,13 +91,14 @@ fn all_conditions(machine: &Machine) -> Vec<Guard> {
     gates.chain(outputs).collect()
 }
 
-/// The term without which an output stays as it is.
-fn enable(machine: &Machine, output: usize) -> Option<Term> {
+/// The term without which an output stays as it is, and what it takes with that.
+pub fn load(machine: &Machine, output: usize) -> Option<[Term; 2]> {
     let term = machine.outputs[output];
     let Gate::Mux([condition, then, otherwise]) = machine.gates[term.index()] else { return None };
-    [(condition, otherwise), (!condition, then)].into_iter().find_map(|(enable, kept)| {
+    let sides = [(condition, then, otherwise), (!condition, otherwise, then)];
+    sides.into_iter().find_map(|(enable, new, kept)| {
         let is_own = machine.variable(kept.index()) == Some(output);
-        (is_own && kept.is_inverted() == term.is_inverted()).then_some(enable)
+        (is_own && kept.is_inverted() == term.is_inverted()).then(|| [enable, term.apply(new)])
     })
 }
 

@@ -1,15 +1,11 @@
 //! Guessing from samples of a run which variables are a machine's control: those that leave few
 //! gates to work out once they are known, and have few values between them.
 
-use std::sync::Arc;
-
 use itertools::Itertools;
 
-use super::listing::listing;
+use super::samples::Samples;
 use crate::engine::fast::machine::{Machine, Origin};
-use crate::engine::fast::method::number;
-use crate::engine::fast::native::Line;
-use crate::logic::{Gate, Term, simulate};
+use crate::logic::{Gate, Term};
 
 /// The share of the work that a variable has to save, and what it has to save besides for each bit
 /// that it adds to the entropy of the cases. The best bargains are taken first.
@@ -24,12 +20,10 @@ const MOST_TRIED: usize = 1024;
 
 const MOST_CASES: usize = 64;
 
-/// Of the lines that the guards leave. The code of many cases is slower to fetch than one sweep.
-const LARGEST_SHARE: f64 = 0.7;
-
-/// At most 64, and none if they would gain too little. A sample has a value for each variable.
-pub fn control(machine: &Machine, samples: &[Arc<[bool]>]) -> Vec<usize> {
-    let trial = Trial::new(machine, samples);
+/// At most 64 variables, and the gates that they leave to work out in a step.
+pub fn control(machine: &Machine, samples: &Samples) -> (Vec<usize>, f64) {
+    let (gates, values) = (machine.gates_of_variables(), samples.values(machine, 0));
+    let (trial, samples) = (Trial { machine, gates, values }, samples.states);
     let (mut chosen, mut cases) = (Vec::new(), vec![0; samples.len()]);
     let (mut work, mut entropy) = (trial.work(&chosen), 0.0);
     let mut gains = vec![f64::INFINITY; machine.variable_count()];
@@ -56,11 +50,7 @@ pub fn control(machine: &Machine, samples: &[Arc<[bool]>]) -> Vec<usize> {
             chosen.pop();
         }
     }
-    if work < LARGEST_SHARE * trial.lines_run() {
-        chosen.into_iter().sorted_unstable().collect()
-    } else {
-        Vec::new()
-    }
+    (chosen.into_iter().sorted_unstable().collect(), work)
 }
 
 /// Tells the samples apart by one more bit. Gives the case of each, and the size of each case.
@@ -75,7 +65,7 @@ fn split(cases: &[usize], bits: impl Iterator<Item = bool>) -> (Vec<usize>, Vec<
     (finer.collect(), sizes)
 }
 
-/// The machine in 64 of the samples, with a bit for each. The store is taken to be empty.
+/// The machine in 64 of the samples, with a bit for each.
 struct Trial<'a> {
     machine: &'a Machine,
     /// That of each variable.
@@ -83,34 +73,7 @@ struct Trial<'a> {
     values: Vec<u64>,
 }
 
-impl<'a> Trial<'a> {
-    fn new(machine: &'a Machine, samples: &[Arc<[bool]>]) -> Self {
-        let few = samples.iter().step_by(samples.len().div_ceil(64));
-        let word = |variable: usize| number(few.clone().map(|sample| sample[variable]));
-        let values = simulate(&machine.gates, |origin| match origin {
-            Origin::Output(output) => word(output as usize),
-            Origin::Input(input) => word(machine.outputs.len() + input as usize),
-            Origin::Member | Origin::Stored { .. } => 0,
-        });
-        Self { machine, gates: machine.gates_of_variables(), values }
-    }
-
-    /// By the sweep of the whole machine, in all samples together.
-    fn lines_run(&self) -> f64 {
-        let (mut outer, mut running, mut count) = (Vec::new(), u64::MAX, 0.0);
-        for line in listing(self.machine) {
-            match line {
-                Line::If(term) => {
-                    outer.push(running);
-                    running &= term.among(&self.values);
-                }
-                Line::End => running = outer.pop().expect("a block is open"),
-                _ => count += f64::from(running.count_ones()),
-            }
-        }
-        count
-    }
-
+impl Trial<'_> {
     /// In which samples each gate follows from these variables alone.
     fn known(&self, variables: &[usize]) -> Vec<u64> {
         let mut known = vec![0; self.values.len()];
@@ -129,7 +92,7 @@ impl<'a> Trial<'a> {
         known
     }
 
-    /// The gates that are left in all samples together, if these variables are known.
+    /// The gates that are left in the mean, if these variables are known.
     fn work(&self, variables: &[usize]) -> f64 {
         let (machine, known) = (self.machine, self.known(variables));
         let open = |term: Term| !known[term.index()];
@@ -159,6 +122,6 @@ impl<'a> Trial<'a> {
             };
             count += u64::from((wanted & stays).count_ones());
         }
-        count as f64
+        count as f64 / 64.0
     }
 }

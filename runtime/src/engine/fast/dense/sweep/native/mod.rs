@@ -1,9 +1,13 @@
-//! The sweep as machine code: its [`listing`] with like gates in [`lanes`], and [`cases`] of that for a long run.
+//! The sweep as machine code: its [`listing`] with like gates in [`lanes`], and [`shortcuts`] for a long run.
 
 mod cases;
 mod control;
+mod hunches;
 mod lanes;
 mod listing;
+mod samples;
+mod shortcuts;
+mod speculation;
 
 use std::iter::once;
 use std::sync::Arc;
@@ -12,31 +16,33 @@ use crate::engine::fast::aligned::LINE;
 use crate::engine::fast::dense::{Evaluate, Program};
 use crate::engine::fast::machine::Machine;
 use crate::engine::fast::native::{Layout, Routine, assemble, can_assemble};
-use cases::Cases;
 use lanes::widen;
 use listing::listing;
+use shortcuts::{IS_HASTY, Shortcuts};
 
-/// A smaller machine has less to gain from cases than it costs to choose one.
-const FEWEST_GATES_FOR_CASES: usize = 1000;
+/// A smaller machine has less to gain from a shortcut than it costs to choose one.
+const FEWEST_GATES_FOR_SHORTCUTS: usize = 150;
 
 /// `None` if the processor or the system cannot run it.
 pub fn compile(machine: &Machine) -> Option<Program> {
-    let whole = Arc::new(function(machine)?);
-    // A case may need more slots than the whole.
-    let memory = 2 * whole.bytes.max(Layout::of(machine).slots);
-    let evaluate: Box<dyn Evaluate> = if machine.gates.len() < FEWEST_GATES_FOR_CASES {
+    let mut machine = can_assemble().then(|| machine.shrunk())?;
+    let places = (0..machine.variable_count() as u32).map(|variable| 8 * variable).collect();
+    // Speculation tells of a failure in the place of one more input.
+    machine.inputs += 1;
+    let (whole, layout) = (Arc::new(assembled(&machine)?), Layout::of(&machine));
+    let (state, next) = (machine.outputs.len().next_multiple_of(LINE), layout.next);
+    // A shortcut may need more slots than the whole.
+    let memory = 2 * whole.bytes.max(layout.slots);
+    let is_small = machine.gates.len() < FEWEST_GATES_FOR_SHORTCUTS;
+    let evaluate: Box<dyn Evaluate> = if is_small && !IS_HASTY {
         Box::new(move |memory: &mut [u8], numbers: &[u64]| whole.call(0, memory, numbers))
     } else {
-        let mut cases = Cases::new(machine.clone(), whole);
-        Box::new(move |memory: &mut [u8], numbers: &[u64]| cases.step(memory, numbers))
+        Box::new(Shortcuts::new(machine, whole))
     };
-    let places = (0..machine.variable_count() as u32).map(|variable| 8 * variable).collect();
-    let (state, next) = (machine.outputs.len().next_multiple_of(LINE), Layout::of(machine).next);
     Some(Program { places, state, next, memory, evaluate })
 }
 
-fn function(machine: &Machine) -> Option<Routine> {
-    let machine = &can_assemble().then(|| machine.shrunk())?;
+fn assembled(machine: &Machine) -> Option<Routine> {
     let mut bytes = variable_bytes(machine);
     let lines = widen(listing(machine), &mut bytes);
     assemble(&lines, bytes.into_iter(), machine.gates.len(), Layout::of(machine))
