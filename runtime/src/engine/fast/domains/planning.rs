@@ -34,8 +34,10 @@ pub fn plan(
     let (sources, crossings) = (&domain.model.sources, domain.crossings.len());
     let mut set = run.steady_levels(&sources[..sources.len() - crossings]);
     set.resize(sources.len(), None);
-    let watched = domain.border().iter().map(|wire| wire.segment).collect_vec();
-    let early = domain.exports.iter().filter(|it| it.is_early).map(|it| it.segment).collect_vec();
+    // Their flags then lie in the order in which they are logged, and are read as one word.
+    let (soon, late): (Vec<_>, Vec<_>) = domain.border().into_iter().partition(|it| it.is_early);
+    let watched = soon.iter().chain(&late).map(|wire| wire.segment).collect_vec();
+    let early = &watched[..soon.len()];
     let situation = Situation {
         whole: &LazyModel::of(&domain.model),
         method: scout,
@@ -46,8 +48,8 @@ pub fn plan(
         deadline: trial.map(|it| it.deadline),
     };
     let plan = with_memories(domains, index, &watched, run)
-        .and_then(|(model, memories)| choose_domain_plan(&model, memories, &situation, &early))
-        .or_else(|| choose_domain_plan(&domain.model, Memories::default(), &situation, &early))
+        .and_then(|(model, memories)| choose_domain_plan(&model, memories, &situation, early))
+        .or_else(|| choose_domain_plan(&domain.model, Memories::default(), &situation, early))
         .or_else(|| {
             // A latch that is open as a leap starts may change in its first tick. The leap before has
             // to log that, which it can with the walker's outputs, though it is larger.

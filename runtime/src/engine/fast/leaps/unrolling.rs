@@ -57,7 +57,8 @@ pub fn unroll(
     let mut variables = variables.collect_vec();
     twins.iter().for_each(|&(twin, first)| variables[twin] = variables[first]);
     let watched = situation.watched.iter().filter_map(|&segment| model.output(segment));
-    let mut timelines: FxHashMap<_, _> = watched.map(|it| (it, vec![(0, variables[it])])).collect();
+    let mut timelines: FxHashMap<_, _> =
+        watched.clone().map(|it| (it, vec![(0, variables[it])])).collect();
     let mut accesses = Accesses::new(memories);
     symbolic.start(phase, variables, Some(graph));
     let mut samples = Vec::new();
@@ -88,7 +89,9 @@ pub fn unroll(
         Shown::Changes => timelines.values_mut().for_each(|timeline| timeline[0].1 = term),
     }
     shown.insert(term);
-    shown.extend(flags.iter().sorted_unstable_by_key(|((it, tick), _)| (tick, it)).map(|it| it.1));
+    let ranks: FxHashMap<_, _> = watched.zip(0_u32..).collect();
+    let order = |&(&(output, tick), _): &(&(usize, u64), &Term)| (tick, ranks[&output]);
+    shown.extend(flags.iter().sorted_unstable_by_key(order).map(|it| it.1));
     // The bits of a register then lie side by side.
     let entries =
         timelines.iter().flat_map(|(output, it)| it.iter().map(move |it| (it.0, output, it.1)));
