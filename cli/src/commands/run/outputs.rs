@@ -97,7 +97,7 @@ impl OutputOptions {
         let selection = Selection { depth: self.wave_depth, paths: self.wave_only.clone() };
         if let Some(unknown) = selection.unknown_path(netlist) {
             let message = format!("`--wave-only {unknown}` selects no wire");
-            let help = "name a wire or an instance, such as `cpu.alu`, within `--wave-depth`";
+            let help = "name an instance, a wire or a whole bus, within `--wave-depth`";
             return Err(Diagnostic::error("unknown_name", message).help(help).into());
         }
         if self.wave_only.is_empty() {
