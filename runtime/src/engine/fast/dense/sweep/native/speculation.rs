@@ -33,7 +33,7 @@ pub struct Hunch {
 #[derive(Clone)]
 pub struct Speculation {
     routine: Arc<Routine>,
-    /// The byte that tells of one.
+    /// The byte that tells of a failure.
     failure: usize,
     /// The steps since the last failure, and the credit that was left then.
     steps: u64,
