@@ -183,7 +183,8 @@ mod tests {
     #[test]
     fn cases_are_exact() {
         check_all(|machine, samples| {
-            Some(Shortcut::Cases(Cases::new(machine.clone().into(), control(machine, samples).0)))
+            let control = Some(control(machine, samples).0).filter(|it| !it.is_empty())?;
+            Some(Shortcut::Cases(Cases::new(machine.clone().into(), control)))
         });
     }
 
