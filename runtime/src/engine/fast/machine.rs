@@ -203,6 +203,11 @@ pub trait Stepper: Send + dyn_clone::DynClone {
     /// Runs `steps`, at least one, unless it has to stop. Then it tells how many it ran.
     fn run(&mut self, steps: u64, stop: Stop) -> Option<u64>;
 
+    /// The same, but it need not keep the past: two steps of [`Stepper::run`] follow before that is read.
+    fn run_on(&mut self, steps: u64, stop: Stop) -> Option<u64> {
+        self.run(steps, stop)
+    }
+
     /// The shortest run that shows its pace.
     fn least_steps(&self) -> u64 {
         8

@@ -3,7 +3,8 @@
 //!
 //! `sweep` and `packed` each compile a machine to a [`Program`], and this stepper runs either. A
 //! program reads the variables, and writes the outputs' next values to another place, from which they
-//! are copied when it ends. So all outputs change at once, as the machine says.
+//! are copied when it ends. So all outputs change at once, as the machine says. Machine code sees to
+//! that itself, and needs no copy.
 
 mod gather;
 mod groups;
@@ -33,8 +34,8 @@ pub struct Program {
     /// The number of each variable's bit. The outputs lie in the first `state` bytes, which are whole lines.
     places: Arc<[u32]>,
     state: usize,
-    /// The byte from which the next values lie, laid out alike. It starts a line.
-    next: usize,
+    /// The byte from which the next values lie, laid out alike, unless they are written in place.
+    next: Option<usize>,
     memory: usize,
     evaluate: Box<dyn Evaluate>,
 }
@@ -44,14 +45,14 @@ pub struct Dense {
     program: Program,
     state: State,
     outputs: usize,
-    /// Whether each variable has the byte with its number, and room for a next value.
+    /// Whether each variable has the byte with its number, and no other.
     is_in_order: bool,
 }
 
 impl Dense {
     pub fn new(machine: &Machine, program: Program) -> Self {
         debug_assert!(machine.is_well_formed() && machine.tangles.is_empty());
-        debug_assert!(program.state.is_multiple_of(LINE) && program.next.is_multiple_of(LINE));
+        debug_assert!(program.state.is_multiple_of(LINE));
         let writes = machine.ports.writes.iter();
         let state = State {
             memory: Aligned::new(&[], program.memory),
@@ -66,7 +67,7 @@ impl Dense {
             watched: program.mask(&[]),
         };
         let is_in_order = program.places.iter().zip(0..).all(|(&place, byte)| place == 8 * byte)
-            && program.next + program.places.len() + size_of::<u64>() < program.memory;
+            && program.next.is_none();
         Self { program, state, outputs: machine.outputs.len(), is_in_order }
     }
 
@@ -115,17 +116,13 @@ impl Stepper for Dense {
             *byte = *byte & !(1 << (place % 8)) | u8::from(on) << (place % 8);
         };
         write(0);
-        // A step copies whole lines, and passes over an output that holds.
-        if place / 8 < self.program.state {
-            write(self.program.next);
-        }
+        // The copy is of whole lines, and a step passes over an output that holds.
+        self.program.next.filter(|_| place / 8 < self.program.state).map(write);
     }
 
     fn put_word(&mut self, first: usize, mask: u64, levels: u64) {
-        let bytes = self.state.memory.get_mut(first..);
-        let copies = bytes.and_then(|bytes| bytes.split_at_mut_checked(self.program.next));
-        match copies.and_then(|(now, next)| now.first_chunk_mut().zip(next.first_chunk_mut())) {
-            Some((now, next)) if self.is_in_order => write_bytes([now, next], mask, levels),
+        match self.state.memory.get_mut(first..).and_then(<[u8]>::first_chunk_mut) {
+            Some(row) if self.is_in_order => write_bytes(row, mask, levels),
             _ => self.put_singly(first, mask, levels),
         }
     }
@@ -160,7 +157,11 @@ impl Stepper for Dense {
     }
 
     fn run(&mut self, steps: u64, stop: Stop) -> Option<u64> {
-        self.program.evaluate.run(&mut self.state, steps, stop)
+        self.program.evaluate.run(&mut self.state, steps, stop, true)
+    }
+
+    fn run_on(&mut self, steps: u64, stop: Stop) -> Option<u64> {
+        self.program.evaluate.run(&mut self.state, steps, stop, false)
     }
 
     fn is_cold(&self) -> bool {

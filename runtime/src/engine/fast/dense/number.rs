@@ -45,16 +45,15 @@ pub fn read_bytes(bytes: &Row, count: usize) -> u64 {
     number & u64::MAX >> (64 - count)
 }
 
-/// Writes the bits of the `mask` to both `copies`, which are equal.
+/// Writes the bits of the `mask`.
 #[inline]
-pub fn write_bytes(copies: [&mut Row; 2], mut mask: u64, levels: u64) {
-    let [first, second] = copies.map(|bytes| bytes.as_chunks_mut::<8>().0);
+pub fn write_bytes(bytes: &mut Row, mut mask: u64, levels: u64) {
+    let words = bytes.as_chunks_mut::<8>().0;
     while mask != 0 {
         let eight = mask.trailing_zeros() as usize / 8;
         let [kept, new] =
             [!mask, mask & levels].map(|bits| SPREAD[usize::from((bits >> (8 * eight)) as u8)]);
-        first[eight] = (word(&first[eight]) & kept | new).to_le_bytes();
-        second[eight] = first[eight];
+        words[eight] = (word(&words[eight]) & kept | new).to_le_bytes();
         mask &= !(0xff << (8 * eight));
     }
 }
@@ -101,13 +100,11 @@ mod tests {
         for _ in 0..1000 {
             let [old, mask, levels] = random.random::<[u64; 3]>();
             let mask = mask >> random.random_range(0..64) << random.random_range(0..64);
-            let mut copies = [std::array::from_fn::<_, 64, _>(|bit| (old >> bit) as u8 | 0xfe); 2];
-            write_bytes(copies.each_mut(), mask, levels);
+            let mut bytes = std::array::from_fn(|bit| (old >> bit) as u8 | 0xfe);
+            write_bytes(&mut bytes, mask, levels);
             let (new, count) = (old & !mask | levels & mask, random.random_range(1..=64));
-            assert!(
-                (0..64).all(|bit| copies.iter().all(|it| it[bit] & 1 == (new >> bit) as u8 & 1))
-            );
-            assert_eq!(read_bytes(&copies[0], count), new << (64 - count) >> (64 - count));
+            assert!((0..64).all(|bit| bytes[bit] & 1 == (new >> bit) as u8 & 1));
+            assert_eq!(read_bytes(&bytes, count), new << (64 - count) >> (64 - count));
         }
     }
 }

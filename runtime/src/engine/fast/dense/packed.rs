@@ -118,5 +118,5 @@ fn lay_out(
         evaluate(&laid_out, memory.split_at_mut(signals * bytes))
     });
     let [state, next, memory] = [state, next, signals + working].map(|blocks| blocks * bytes);
-    Some((cost, Program { places: places.into(), state, next, memory, evaluate }))
+    Some((cost, Program { places: places.into(), state, next: Some(next), memory, evaluate }))
 }

@@ -1,5 +1,5 @@
 //! The loop over the steps. On a small machine it costs as much as the gates do, so each kind of
-//! program gets a copy of it, and it moves the state a line of the cache at a time.
+//! program gets a copy of it.
 
 use std::sync::Arc;
 
@@ -14,8 +14,8 @@ type Line = [u8; LINE];
 #[derive(Clone)]
 pub struct State {
     pub memory: Aligned<u8>,
-    /// The byte from which the next values lie.
-    pub next: usize,
+    /// The byte from which the next values lie, unless they are written in place.
+    pub next: Option<usize>,
     pub store: Store,
     /// The address and the data of each write port.
     pub writes: Arc<[[Number; 2]]>,
@@ -53,79 +53,71 @@ impl<F: FnMut(&mut [u8], &[u64])> Step for F {
 
 /// A step with its own copy of the loop.
 pub trait Evaluate: Step + Send + dyn_clone::DynClone {
-    /// As [`Stepper::run`](super::Stepper::run).
-    fn run(&mut self, state: &mut State, steps: u64, stop: Stop) -> Option<u64>;
+    /// As [`Stepper::run`](super::Stepper::run) if it `keeps_past`, and else as `run_on`.
+    fn run(&mut self, state: &mut State, steps: u64, stop: Stop, keeps_past: bool) -> Option<u64>;
 }
 
 dyn_clone::clone_trait_object!(Evaluate);
 
 impl<S: Step + Send + Clone> Evaluate for S {
-    fn run(&mut self, state: &mut State, steps: u64, stop: Stop) -> Option<u64> {
-        run(self, state, steps, stop)
-    }
-}
-
-#[multiversion::multiversion(targets("x86_64+avx512bw", "x86_64+avx2"))]
-fn run(
-    evaluate: &mut impl Step,
-    State { memory, next, store, writes, past, latest, coils, watched }: &mut State,
-    steps: u64,
-    stop: Stop,
-) -> Option<u64> {
-    let steps = Steps { evaluate, memory, next: *next, store, writes, past, latest, count: steps };
-    match (stop, &*watched) {
-        (Stop::Never, _) => steps.run::<false>(|_, _| false),
-        (Stop::AtChange, &Mask::Bit(byte, bit)) => {
-            steps.run::<true>(|now, next| (now[byte] ^ next[byte]) & bit != 0)
+    fn run(&mut self, state: &mut State, steps: u64, stop: Stop, keeps_past: bool) -> Option<u64> {
+        let kept = |steps| if keeps_past { steps } else { 0 };
+        match (stop, &state.watched) {
+            (Stop::Never, _) => state.run(self, steps, kept(2), |_| false),
+            (Stop::AtChange, &Mask::Bit(byte, bit)) => {
+                let before = state.memory[byte];
+                state.run(self, steps, kept(steps), |it| (it.memory[byte] ^ before) & bit != 0)
+            }
+            (Stop::AtChange, _) => state.run(self, steps, steps, |it| it.has_changed(&it.watched)),
+            (Stop::WhenSettled, _) => {
+                state.run(self, steps, steps, |it| !it.has_changed(&it.coils))
+            }
         }
-        (Stop::AtChange, mask) => steps.run::<true>(|now, next| mask.differs(now, next)),
-        (Stop::WhenSettled, _) => steps.run::<true>(|now, next| !coils.differs(now, next)),
     }
 }
 
-struct Steps<'a, F> {
-    evaluate: &'a mut F,
-    memory: &'a mut [u8],
-    next: usize,
-    store: &'a mut Store,
-    writes: &'a [[Number; 2]],
-    past: &'a mut [Aligned<u8>; 2],
-    latest: &'a mut usize,
-    count: u64,
-}
-
-impl<F: Step> Steps<'_, F> {
-    /// `stops` is given the state and its next values.
+impl State {
+    /// The last so many steps are `kept` as the past.
     #[inline(always)]
-    fn run<const MAY_STOP: bool>(self, stops: impl Fn(&[u8], &[u8]) -> bool) -> Option<u64> {
-        let Self { evaluate, memory, next, store, writes, past, latest, count } = self;
-        let bytes = past[0].len();
-        let past = past.each_mut().map(|past| past[..bytes].as_chunks_mut::<LINE>().0);
-        assert!(bytes <= next && next <= memory.len() && bytes <= memory.len() - next);
-        for left in (0..count).rev() {
-            evaluate.step(memory, &store.numbers);
-            let (now, next) = memory.split_at_mut(next);
-            let (now, next) = (&mut now[..bytes], &next[..bytes]);
-            let stops = stops(now, next);
-            // The past is kept only where it may be read.
-            if MAY_STOP || left < 2 {
-                *latest = !*latest & 1;
-                let written = past[*latest].iter_mut().zip(now.as_chunks_mut::<LINE>().0);
-                for ((past, now), next) in written.zip(lines(next)) {
-                    past.copy_from_slice(now);
-                    now.copy_from_slice(next);
-                }
-            } else {
-                now.copy_from_slice(next);
+    fn run(
+        &mut self,
+        program: &mut impl Step,
+        steps: u64,
+        kept: u64,
+        stops: impl Fn(&Self) -> bool,
+    ) -> Option<u64> {
+        for left in (0..steps).rev() {
+            if left < kept {
+                self.keep_past();
             }
-            if !writes.is_empty() {
-                write(store, writes, memory);
+            program.step(&mut self.memory, &self.store.numbers);
+            if let Some(next) = self.next {
+                self.memory.copy_within(next..next + self.past[0].len(), 0);
             }
-            if stops {
-                return Some(count - left);
+            if !self.writes.is_empty() {
+                write(&mut self.store, &self.writes, &self.memory);
+            }
+            if stops(self) {
+                return Some(steps - left);
             }
         }
         None
+    }
+
+    #[inline(never)]
+    fn keep_past(&mut self) {
+        self.latest = !self.latest & 1;
+        let past = &mut *self.past[self.latest];
+        past.copy_from_slice(&self.memory[..past.len()]);
+    }
+
+    /// In the last step, which was kept.
+    fn has_changed(&self, mask: &Mask) -> bool {
+        let (before, now) = (&self.past[self.latest], &self.memory);
+        match mask {
+            &Mask::Bit(byte, bit) => (before[byte] ^ now[byte]) & bit != 0,
+            Mask::Lines(mask) => differ(before, now, mask),
+        }
     }
 }
 
@@ -137,23 +129,16 @@ fn write(store: &mut Store, writes: &[[Number; 2]], memory: &[u8]) {
     });
 }
 
-impl Mask {
-    #[inline(always)]
-    fn differs(&self, now: &[u8], next: &[u8]) -> bool {
-        match self {
-            Self::Bit(byte, bit) => (now[*byte] ^ next[*byte]) & bit != 0,
-            Self::Lines(mask) => {
-                let mut changes = [0; LINE / 8];
-                for ((now, next), mask) in lines(now).zip(lines(next)).zip(lines(mask)) {
-                    let word = |line: &Line, at: usize| u64::from_ne_bytes(line.as_chunks().0[at]);
-                    for (at, change) in changes.iter_mut().enumerate() {
-                        *change |= (word(now, at) ^ word(next, at)) & word(mask, at);
-                    }
-                }
-                changes.iter().fold(0, |any, change| any | change) != 0
-            }
+#[multiversion::multiversion(targets("x86_64+avx512bw", "x86_64+avx2"))]
+fn differ(a: &[u8], b: &[u8], mask: &[u8]) -> bool {
+    let mut changes = [0; LINE / 8];
+    for ((a, b), mask) in lines(a).zip(lines(b)).zip(lines(mask)) {
+        let word = |line: &Line, at: usize| u64::from_ne_bytes(line.as_chunks().0[at]);
+        for (at, change) in changes.iter_mut().enumerate() {
+            *change |= (word(a, at) ^ word(b, at)) & word(mask, at);
         }
     }
+    changes.iter().fold(0, |any, change| any | change) != 0
 }
 
 #[inline(always)]

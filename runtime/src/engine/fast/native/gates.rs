@@ -8,7 +8,10 @@
 //! register is counted on after a join. So all paths agree on where each value is.
 
 use super::x86::REGISTERS;
-use super::{Allocator, Binary, Function, Layout, Line, Place, Register, Ternary, Value, Width};
+use super::{
+    Allocator, Binary, Function, Layout, Line, Operand, Operands, Place, Register, Ternary, Value,
+    Width,
+};
 use crate::engine::fast::machine::Origin;
 use crate::engine::fast::method::number;
 use crate::engine::fast::store::Read;
@@ -18,16 +21,16 @@ pub fn can_assemble() -> bool {
     Width::Half.is_supported()
 }
 
-/// `bytes` tells for each gate where it lies, if no line works it out. Those from `first_wide` on
-/// are [wide](super::LANES).
 pub fn assemble(
     lines: &[Line],
-    bytes: impl Iterator<Item = Option<usize>>,
-    first_wide: usize,
-    Layout { next, numbers, slots }: Layout,
+    operands: &Operands,
+    Layout { numbers, slots }: Layout,
 ) -> Option<Function> {
-    let value = |byte: Option<usize>| Value { memory: byte.map(Place::Memory), ..Value::default() };
-    let mut values = Vec::from_iter(bytes.map(value));
+    let values = operands.0.iter().map(|&Operand { byte, lanes }| Value {
+        memory: byte.map(if lanes == 1 { Place::Byte } else { Place::Memory }),
+        ..Value::default()
+    });
+    let mut values = Vec::from_iter(values);
     for (number, line) in lines.iter().enumerate().rev() {
         if !matches!(line, Line::Gate(gate, _) if values[*gate].readings.is_empty()) {
             line.operands().iter().for_each(|it| values[it.index()].readings.push(number as u32));
@@ -37,8 +40,7 @@ pub fn assemble(
         inverted: vec![false; values.len()],
         allocator: Allocator::new(Width::Half, values, slots),
         tested: None,
-        first_wide,
-        next,
+        operands,
         numbers,
     };
     let mut end = 0;
@@ -49,20 +51,19 @@ pub fn assemble(
     compiler.allocator.code.finish()
 }
 
-struct Compiler {
+struct Compiler<'a> {
     /// Its values are the gates.
     allocator: Allocator,
     /// Whether each gate is held inverted.
     inverted: Vec<bool>,
     /// The gate whose test is still in the flags.
     tested: Option<usize>,
-    first_wide: usize,
-    /// Where the next outputs and the numbers read lie.
-    next: usize,
+    operands: &'a Operands,
+    /// Where the numbers read lie.
     numbers: usize,
 }
 
-impl Compiler {
+impl Compiler<'_> {
     /// Paths part or join just before the line numbered `end`.
     fn add(&mut self, line: &Line, end: u32) {
         match *line {
@@ -79,14 +80,14 @@ impl Compiler {
                 return;
             }
             Line::Read(read, ref port) => self.read(read, port),
-            Line::Output(output, term) => {
+            Line::Output(byte, term) => {
                 let register = match self.place(term) {
                     Place::Register(register) if !self.is_inverted(term) => register,
                     _ => self.copy_as(term, false),
                 };
-                match term.index() < self.first_wide {
-                    true => self.allocator.code.store_byte(self.next + output, register),
-                    false => self.allocator.code.store(self.next + output, register),
+                match self.operands.lanes(term) == 1 {
+                    true => self.allocator.code.store_byte(byte, register),
+                    false => self.allocator.code.store(byte, register),
                 }
             }
             Line::Number(byte, number) => self.allocator.code.store_number(byte, number),
@@ -108,6 +109,7 @@ impl Compiler {
         match gate {
             Gate::And([a, b]) if self.is_inverted(a) != self.is_inverted(b) => {
                 let (inverted, plain) = if self.is_inverted(a) { (a, b) } else { (b, a) };
+                self.fetch(plain);
                 let (to, from) = self.allocator.result_and_first(inverted.index(), plain.index());
                 self.allocator.code.ternary(Ternary::AndNot, to, from, self.place(plain));
                 (to, false)
@@ -131,6 +133,7 @@ impl Compiler {
                 let swaps = self.allocator.is_better_overwritten(a.index(), b.index());
                 let (then, otherwise) = if swaps { (b, a) } else { (a, b) };
                 let (on, is_inverted) = (self.test(condition) != swaps, self.is_inverted(then));
+                self.fetch(then);
                 let to = self.copy_as(otherwise, is_inverted);
                 self.allocator.code.binary(Binary::MoveIf(on), to, self.place(then));
                 (to, is_inverted)
@@ -163,6 +166,14 @@ impl Compiler {
             self.allocator.code.test(self.place(term));
         }
         !self.is_inverted(term)
+    }
+
+    /// Brings a single byte into a register, for an instruction that cannot read one. It keeps the flags.
+    fn fetch(&mut self, term: Term) {
+        if let Place::Byte(_) = self.place(term) {
+            let register = self.allocator.copy(term.index());
+            self.allocator.hold(term.index(), register);
+        }
     }
 
     fn place(&self, term: Term) -> Place {

@@ -10,7 +10,7 @@ mod registers;
 mod wasm;
 mod x86;
 
-pub use lines::{LANES, Layout, Line};
+pub use lines::{LANES, Layout, Line, Operand, Operands};
 pub use registers::{Allocator, Value};
 #[cfg(target_family = "wasm")]
 pub use wasm::{Routine, assemble, can_assemble};

@@ -9,7 +9,7 @@ use wasm_encoder::{
     InstructionSink, MemArg, MemoryType, Module, TypeSection, ValType,
 };
 
-use super::{LANES, Layout, Line};
+use super::{LANES, Layout, Line, Operands};
 use crate::engine::fast::machine::Origin;
 use crate::engine::fast::store::Read;
 use crate::logic::{Gate, Term};
@@ -55,14 +55,7 @@ pub fn can_assemble() -> bool {
     true
 }
 
-/// `bytes` tells for each gate where it lies, if no line works it out. Those from `first_wide` on
-/// are [wide](super::LANES).
-pub fn assemble(
-    lines: &[Line],
-    bytes: impl Iterator<Item = Option<usize>>,
-    first_wide: usize,
-    Layout { next, .. }: Layout,
-) -> Option<Routine> {
+pub fn assemble(lines: &[Line], operands: &Operands, _: Layout) -> Option<Routine> {
     let reads = lines.iter().map(|line| if let Line::Read(read, _) = line { read + 1 } else { 0 });
     let reads = reads.max().unwrap_or(0);
     let gates = lines.iter().filter(|line| matches!(line, Line::Gate(..))).count();
@@ -72,13 +65,13 @@ pub fn assemble(
     let mut function = Function::new([(reads as u32, ValType::I64), (gates as u32, ValType::I32)]);
     let mut compiler = Compiler {
         code: function.instructions(),
-        values: bytes.map(|byte| Value::Byte(byte.unwrap_or(0))).collect(),
-        first_wide,
+        values: operands.0.iter().map(|it| Value::Byte(it.byte.unwrap_or(0))).collect(),
+        operands,
         free: FIRST_READ + reads as u32,
         bytes: 0,
         numbers: 0,
     };
-    lines.iter().for_each(|line| compiler.add(line, next));
+    lines.iter().for_each(|line| compiler.add(line));
     compiler.code.end();
     let Compiler { bytes, numbers, .. } = compiler;
     let module = module(&function);
@@ -95,7 +88,7 @@ struct Compiler<'a> {
     code: InstructionSink<'a>,
     /// Of each gate.
     values: Vec<Value>,
-    first_wide: usize,
+    operands: &'a Operands,
     /// The next local.
     free: u32,
     bytes: usize,
@@ -103,8 +96,7 @@ struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    /// The outputs lie from the byte `next` on.
-    fn add(&mut self, line: &Line, next: usize) {
+    fn add(&mut self, line: &Line) {
         match *line {
             Line::Gate(gate, formula) => {
                 let is_inverted = self.gate(formula);
@@ -113,8 +105,8 @@ impl<'a> Compiler<'a> {
                 self.free += 1;
             }
             Line::Read(read, ref port) => self.read(read, port),
-            Line::Output(output, term) => {
-                let (place, is_wide) = (self.place(next + output, LANES), self.is_wide(term));
+            Line::Output(byte, term) => {
+                let (place, is_wide) = (self.place(byte, LANES), self.is_wide(term));
                 self.code.local_get(MEMORY);
                 let code = self.push(&[term]);
                 _ = if is_wide { code.i32_store(place) } else { code.i32_store8(place) };
@@ -170,7 +162,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn is_wide(&self, term: Term) -> bool {
-        term.index() >= self.first_wide
+        self.operands.lanes(term) == LANES
     }
 
     fn is_inverted(&self, term: Term) -> bool {

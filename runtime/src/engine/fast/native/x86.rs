@@ -59,6 +59,8 @@ pub enum Place {
     Register(Register),
     /// From this byte on.
     Memory(usize),
+    /// In this byte alone. A wider load would have to wait until a store to it has reached the cache.
+    Byte(usize),
     /// From the number with this index on.
     Number(usize),
 }
@@ -132,7 +134,13 @@ impl Assembler {
             Binary::Add => &[0x03],
             Binary::MoveIf(on) => &[0x0f, 0x44 + u8::from(on)],
         };
-        self.instruction(self.size_prefix(), opcode, to, from);
+        match (operation, from) {
+            (Binary::Move, Place::Byte(_)) => self.instruction(None, &[0x0f, 0xb6], to, from),
+            (Binary::And | Binary::Or | Binary::Xor, Place::Byte(_)) => {
+                self.instruction(low_byte(to), &[opcode[0] - 1], to, from);
+            }
+            _ => self.instruction(self.size_prefix(), opcode, to, from),
+        }
     }
 
     pub fn ternary(&mut self, operation: Ternary, to: Register, first: Register, second: Place) {
@@ -292,7 +300,7 @@ impl Assembler {
         let (register, size) = ((register & 7) << 3, self.width.bytes().max(size_of::<u64>()));
         let (base, distance) = match place {
             Place::Register(other) => return self.code.push(0xc0 | register | other & 7),
-            Place::Memory(byte) => {
+            Place::Memory(byte) | Place::Byte(byte) => {
                 self.bytes = self.bytes.max(byte + size);
                 (RDI, byte as isize - self.centre as isize)
             }

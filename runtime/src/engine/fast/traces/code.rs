@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::forest::{End, Forest, Memory, Node, Operation, Slot, ZERO};
 use crate::engine::fast::machine::Origin;
-use crate::engine::fast::native::{Layout, Line, Routine, assemble, can_assemble};
+use crate::engine::fast::native::{Layout, Line, Operands, Routine, assemble, can_assemble};
 use crate::logic::{Gate, Term, VARIABLES};
 
 /// The bytes of the flag and of the last node's number, and the first that are free.
@@ -22,8 +22,7 @@ pub struct Code(Routine);
 struct Listing<'a> {
     forest: &'a Forest,
     lines: Vec<Line>,
-    /// For each gate, its slot if it is a variable.
-    bytes: Vec<Option<usize>>,
+    operands: Operands,
     /// What each slot holds on the way under way.
     terms: FxHashMap<Slot, Term>,
 }
@@ -31,11 +30,12 @@ struct Listing<'a> {
 impl Code {
     /// `None` if the processor or the system cannot run it.
     pub fn new(forest: &Forest, node: usize) -> Option<Self> {
-        let (bytes, terms) = (vec![Some(ZERO.into())], [(ZERO, Term::FALSE)].into_iter().collect());
-        let mut listing = Listing { forest, lines: Vec::new(), bytes, terms };
+        let mut operands = Operands::default();
+        let terms = [(ZERO, operands.add(Some(ZERO.into()), 1))].into_iter().collect();
+        let mut listing = Listing { forest, lines: Vec::new(), operands, terms };
         can_assemble().then(|| listing.add_node(node, Term::TRUE))?;
-        let layout = Layout { next: 0, numbers: FREE, slots: FREE };
-        let function = assemble(&listing.lines, listing.bytes.into_iter(), usize::MAX, layout)?;
+        let layout = Layout { numbers: FREE, slots: FREE };
+        let function = assemble(&listing.lines, &listing.operands, layout)?;
         (function.bytes <= size_of::<Memory>()).then_some(Self(function))
     }
 
@@ -117,17 +117,14 @@ impl Listing<'_> {
     }
 
     fn add(&mut self, gate: Gate<Origin>) -> Term {
-        self.lines.push(Line::Gate(self.bytes.len(), gate));
-        self.bytes.push(None);
-        Term::of_gate(self.bytes.len() - 1)
+        let term = self.operands.add(None, 1);
+        self.lines.push(Line::Gate(term.index(), gate));
+        term
     }
 
     /// A slot that no operation has written is a variable.
     fn term(&mut self, slot: Slot) -> Term {
-        *self.terms.entry(slot).or_insert_with(|| {
-            self.bytes.push(Some(slot.into()));
-            Term::of_gate(self.bytes.len() - 1)
-        })
+        *self.terms.entry(slot).or_insert_with(|| self.operands.add(Some(slot.into()), 1))
     }
 }
 

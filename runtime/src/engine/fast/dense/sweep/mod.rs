@@ -75,7 +75,7 @@ fn interpreted(machine: &Machine) -> Option<Program> {
     let evaluate = Box::new(move |memory: &mut [u8], numbers: &[u64]| {
         evaluate(&steps, memory.try_into().expect("the program asked for so much"), numbers)
     });
-    Some(Program { places: places.collect(), state, next, memory: MEMORY, evaluate })
+    Some(Program { places: places.collect(), state, next: Some(next), memory: MEMORY, evaluate })
 }
 
 /// The memory holds the variables, the inner tables, and from `next` on those of the outputs.

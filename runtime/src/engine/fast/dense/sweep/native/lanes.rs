@@ -13,15 +13,15 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::engine::fast::machine::Origin;
-use crate::engine::fast::native::{LANES, Line};
+use crate::engine::fast::native::{LANES, Line, Operands};
 use crate::logic::{Gate, Term};
 
 /// A word's formula is seldom deeper. That of a carry is, and its bits are not alike.
 const DEEPEST: usize = 24;
 
-/// `bytes` tells where each gate lies that no line works out. The wide gates are added to it.
-pub fn widen(lines: Vec<Line>, bytes: &mut Vec<Option<usize>>) -> Vec<Line> {
-    let mut widener = Widener::new(&lines, bytes);
+/// The wide gates are added to the `operands`.
+pub fn widen(lines: Vec<Line>, operands: &mut Operands) -> Vec<Line> {
+    let mut widener = Widener::new(&lines, operands);
     let outputs = lines.iter().enumerate().filter_map(|(number, line)| match *line {
         Line::Output(output, term) => Some((output, number, term)),
         _ => None,
@@ -43,11 +43,14 @@ pub fn widen(lines: Vec<Line>, bytes: &mut Vec<Option<usize>>) -> Vec<Line> {
     }
     let added = widener.added.into_iter().sorted_by_key(|it| it.0);
     let kept = lines.into_iter().enumerate().filter(|it| !is_replaced[it.0]);
-    without_unread(kept.merge_by(added, |a, b| a.0 <= b.0).map(|it| it.1).collect(), bytes.len())
+    without_unread(
+        kept.merge_by(added, |a, b| a.0 <= b.0).map(|it| it.1).collect(),
+        operands.0.len(),
+    )
 }
 
 struct Widener<'a> {
-    bytes: &'a mut Vec<Option<usize>>,
+    operands: &'a mut Operands,
     /// The wide constant.
     zero: Term,
     /// For each line, how many branches and joins come before it.
@@ -63,9 +66,9 @@ struct Widener<'a> {
 }
 
 impl<'a> Widener<'a> {
-    fn new(lines: &[Line], bytes: &'a mut Vec<Option<usize>>) -> Self {
-        let mut ranks = bytes.iter().map(|byte| [1, byte.unwrap_or(0)]).collect_vec();
-        let (mut gates, mut stretches, mut stretch) = (vec![None; bytes.len()], Vec::new(), 0);
+    fn new(lines: &[Line], operands: &'a mut Operands) -> Self {
+        let mut ranks = operands.0.iter().map(|it| [1, it.byte.unwrap_or(0)]).collect_vec();
+        let (mut gates, mut stretches, mut stretch) = (vec![None; ranks.len()], Vec::new(), 0);
         for (number, line) in lines.iter().enumerate() {
             stretch += u32::from(matches!(line, Line::If(_) | Line::End));
             stretches.push(stretch);
@@ -75,9 +78,16 @@ impl<'a> Widener<'a> {
                 (ranks[index], gates[index]) = (operands.fold([1, 0], sum), Some((gate, number)));
             }
         }
-        let zero = Term::of_gate(bytes.len());
-        bytes.push(bytes[Term::FALSE.index()]);
-        Self { bytes, zero, stretches, gates, ranks, found: Default::default(), added: Vec::new() }
+        let zero = operands.add(operands.0[Term::FALSE.index()].byte, LANES);
+        Self {
+            operands,
+            zero,
+            stretches,
+            gates,
+            ranks,
+            found: Default::default(),
+            added: Vec::new(),
+        }
     }
 
     /// Of these lines, if they run together.
@@ -103,10 +113,9 @@ impl<'a> Widener<'a> {
     fn wide_gate(&mut self, indices: [usize; LANES], depth: usize) -> Option<Term> {
         if indices == [Term::FALSE.index(); LANES] {
             return Some(self.zero);
-        } else if let Some(first) = self.bytes[indices[0]] {
-            let is_a_row = indices.iter().zip(first..).all(|(&it, at)| self.bytes[it] == Some(at));
-            self.bytes.extend(is_a_row.then_some(Some(first)));
-            return is_a_row.then(|| Term::of_gate(self.bytes.len() - 1));
+        } else if let bytes @ [Some(first), ..] = indices.map(|it| self.operands.0[it].byte) {
+            let is_a_row = bytes.into_iter().eq((first..first + LANES).map(Some));
+            return is_a_row.then(|| self.operands.add(Some(first), LANES));
         }
         let lines: [_; LANES] = indices.iter().filter_map(|&it| self.gates[it]).collect_array()?;
         let (last, gates) =
@@ -148,9 +157,9 @@ impl<'a> Widener<'a> {
     }
 
     fn add(&mut self, after: usize, gate: Gate<Origin>) -> Term {
-        self.added.push((after, Line::Gate(self.bytes.len(), gate)));
-        self.bytes.push(None);
-        Term::of_gate(self.bytes.len() - 1)
+        let term = self.operands.add(None, LANES);
+        self.added.push((after, Line::Gate(term.index(), gate)));
+        term
     }
 }
 
@@ -170,7 +179,7 @@ fn without_unread(mut lines: Vec<Line>, gates: usize) -> Vec<Line> {
 mod tests {
     use rand::SeedableRng;
 
-    use super::super::{listing, variable_bytes};
+    use super::super::{listing, operands};
     use super::*;
     use crate::engine::fast::dense::sweep::tests::datapath;
 
@@ -180,7 +189,7 @@ mod tests {
         let mut counts = [0; 4];
         for seed in 0..300 {
             let machine = datapath(&mut rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(seed));
-            for line in widen(listing(&machine), &mut variable_bytes(&machine)) {
+            for line in widen(listing(&machine), &mut operands(&machine)) {
                 let is_wide = line.operands().iter().any(|it| it.index() >= machine.gates.len());
                 counts[match line {
                     Line::Gate(_, Gate::And(_)) => 0,

@@ -1,8 +1,10 @@
-//! The sweep as machine code: its [`listing`] with like gates in [`lanes`], and [`shortcuts`] for a long run.
+//! The sweep as machine code: its [`listing`] with like gates in [`lanes`], which updates the state
+//! [`in_place`], and [`shortcuts`] for a long run.
 
 mod cases;
 mod control;
 mod hunches;
+mod in_place;
 mod lanes;
 mod listing;
 mod samples;
@@ -15,7 +17,8 @@ use std::sync::Arc;
 use crate::engine::fast::aligned::LINE;
 use crate::engine::fast::dense::{Evaluate, Program};
 use crate::engine::fast::machine::Machine;
-use crate::engine::fast::native::{Layout, Routine, assemble, can_assemble};
+use crate::engine::fast::native::{Layout, Operand, Operands, Routine, assemble, can_assemble};
+use in_place::in_place;
 use lanes::widen;
 use listing::listing;
 use shortcuts::{IS_HASTY, Shortcuts};
@@ -30,7 +33,7 @@ pub fn compile(machine: &Machine) -> Option<Program> {
     // Speculation tells of a failure in the place of one more input.
     machine.inputs += 1;
     let (whole, layout) = (Arc::new(assembled(&machine)?), Layout::of(&machine));
-    let (state, next) = (machine.outputs.len().next_multiple_of(LINE), layout.next);
+    let state = machine.outputs.len().next_multiple_of(LINE);
     // A shortcut may need more slots than the whole.
     let memory = 2 * whole.bytes.max(layout.slots);
     let is_small = machine.gates.len() < FEWEST_GATES_FOR_SHORTCUTS;
@@ -39,27 +42,31 @@ pub fn compile(machine: &Machine) -> Option<Program> {
     } else {
         Box::new(Shortcuts::new(machine, whole))
     };
-    Some(Program { places, state, next, memory, evaluate })
+    Some(Program { places, state, next: None, memory, evaluate })
 }
 
 fn assembled(machine: &Machine) -> Option<Routine> {
-    let mut bytes = variable_bytes(machine);
-    let lines = widen(listing(machine), &mut bytes);
-    assemble(&lines, bytes.into_iter(), machine.gates.len(), Layout::of(machine))
+    let mut operands = operands(machine);
+    let lines = widen(listing(machine), &mut operands);
+    let lines = in_place(lines, &mut operands, variable_bytes(machine));
+    assemble(&lines, &operands, Layout::of(machine))
 }
 
-/// For each gate that is the constant or a variable, where it lies.
-fn variable_bytes(machine: &Machine) -> Vec<Option<usize>> {
+fn operands(machine: &Machine) -> Operands {
     let variables = (1..machine.gates.len()).map(|gate| machine.variable(gate));
-    once(Some(machine.variable_count())).chain(variables).collect()
+    let bytes = once(Some(machine.variable_count())).chain(variables);
+    Operands(bytes.map(|byte| Operand { byte, lanes: 1 }).collect())
+}
+
+/// Those of the variables, and of a word of zeros after them.
+fn variable_bytes(machine: &Machine) -> usize {
+    (machine.variable_count() + size_of::<u64>()).next_multiple_of(LINE)
 }
 
 impl Layout {
-    /// The memory holds the variables, a word of zeros, as much again for the next values, the numbers
-    /// read, and the slots.
+    /// The memory holds the variables, their shadows, as many flags, the numbers read, and the slots.
     fn of(machine: &Machine) -> Self {
-        let next = (machine.variable_count() + size_of::<u64>()).next_multiple_of(LINE);
-        let numbers = 2 * next;
-        Self { next, numbers, slots: numbers + size_of::<u64>() * machine.ports.reads.len() }
+        let numbers = 3 * variable_bytes(machine);
+        Self { numbers, slots: numbers + size_of::<u64>() * machine.ports.reads.len() }
     }
 }

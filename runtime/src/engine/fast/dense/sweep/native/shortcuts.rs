@@ -130,7 +130,7 @@ mod tests {
     use rand::{RngExt, SeedableRng};
     use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
-    use super::super::{Layout, assembled};
+    use super::super::assembled;
     use super::*;
     use crate::engine::fast::dense::sweep::tests::{datapath, step};
 
@@ -141,7 +141,7 @@ mod tests {
         let mut machine = datapath(random);
         let (state, inputs) = (machine.outputs.len(), machine.inputs);
         machine.inputs += 1;
-        let (whole, next) = (assembled(&machine).unwrap(), Layout::of(&machine).next);
+        let whole = assembled(&machine).unwrap();
         let numbers = &Vec::from_iter((0..machine.ports.size).map(|_| random.random()));
         let (mut memory, mut states, mut made) = (vec![0; 4096], Vec::new(), [0; 2]);
         let common = [random.random::<u8>(); 2].map(|it| it ^ 1 << random.random_range(0..inputs));
@@ -150,7 +150,6 @@ mod tests {
         for count in 0..4_000 {
             if count % 8 == 0 {
                 random.fill(&mut memory[..state]);
-                memory.copy_within(..state, next);
             }
             let levels = if random.random_bool(0.1) { random.random() } else { common[count % 2] };
             (0..inputs).for_each(|input| memory[state + input] = levels >> input);
@@ -161,7 +160,6 @@ mod tests {
             }
             let steps = shortcuts.steps;
             shortcuts.step(&mut memory, numbers);
-            memory.copy_within(next..next + state, 0);
             if count > 3_800 && shortcuts.shortcut.is_some() {
                 assert_eq!(
                     *bits(&memory[..state]),

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use super::super::guards::load;
 use super::assembled;
 use crate::engine::fast::machine::{Machine, Origin};
-use crate::engine::fast::native::{Layout, Routine};
+use crate::engine::fast::native::Routine;
 use crate::logic::{Gate, Graph, Term};
 
 /// A failure uses up the credit of so many steps that went well.
@@ -44,7 +44,7 @@ impl Speculation {
     /// For a machine that [`assume`] has made. It has to make do with so many `bytes` of memory.
     pub fn new(machine: &Machine, bytes: usize) -> Option<Self> {
         let routine = assembled(&held_on_failure(machine)).filter(|it| it.bytes <= bytes)?.into();
-        let failure = Layout::of(machine).next + machine.variable_count() - 1;
+        let failure = machine.variable_count() - 1;
         Some(Self { routine, failure, steps: 0, credit: MOST_CREDIT })
     }
 
