@@ -176,10 +176,10 @@ impl Domain {
         self.skipped + tick.saturating_sub(self.walker_tick)
     }
 
-    /// Makes some steps that are due before `limit`. If it `is_watched`, it makes none after one in
-    /// which a wire changes. Its border is that with the number `own`.
+    /// Makes some steps that are due before `limit`. Unless the run is sure to go on to an `end`, it
+    /// makes none after one in which a wire changes. Its border is that with the number `own`.
     #[inline]
-    pub fn advance(&mut self, limit: u64, is_watched: bool, borders: &mut [Border], own: usize) {
+    pub fn advance(&mut self, limit: u64, end: Option<u64>, borders: &mut [Border], own: usize) {
         let Some(Leaper { plan, stepper, lookahead, taps, timeline: Some(timeline) }) =
             self.leaper.as_mut().filter(|_| self.is_leaping)
         else {
@@ -187,6 +187,10 @@ impl Domain {
         };
         let period = plan.period;
         let stop = if timeline.is_empty() { Stop::Never } else { Stop::AtChange };
+        // The walker starts from before the last two leaps, so no others have to be remembered.
+        let last_two = end.map_or(0, |end| end.saturating_sub(2 * period));
+        let is_far = self.due < last_two;
+        let limit = if is_far { limit.min(last_two) } else { limit };
         while self.due < limit {
             let mut steady = limit - self.due;
             for (offset, tap) in taps.iter_mut() {
@@ -196,13 +200,14 @@ impl Domain {
             }
             let mut leaps = if steady <= period { 1 } else { steady.div_ceil(period) };
             while leaps > 0 {
-                let stopped_after = stepper.run(leaps, stop);
+                let stopped_after =
+                    if is_far { stepper.run_on(leaps, stop) } else { stepper.run(leaps, stop) };
                 let ran = stopped_after.unwrap_or(leaps);
                 (self.tick, leaps) = (self.tick + period * ran, leaps - ran);
                 self.due = self.tick + *lookahead;
                 if stopped_after.is_some() {
                     timeline.log(stepper.as_ref(), self.tick - period, &mut borders[own]);
-                    if is_watched {
+                    if end.is_none() {
                         return;
                     }
                 }

@@ -143,7 +143,12 @@ impl Domains {
             let others = if is_watching { all ^ 1 << next } else { self.domains[next].waits_for };
             let limits = ones(others.into()).map(|it| self.domains[it].due.saturating_add(1));
             let limit = limits.fold(end, u64::min);
-            self.domains[next].advance(limit, is_watching, &mut self.borders, next);
+            self.domains[next].advance(
+                limit,
+                (!is_watching).then_some(end),
+                &mut self.borders,
+                next,
+            );
             if is_watching {
                 change = self.read_watched();
             }
