@@ -95,29 +95,41 @@ impl Machine {
 
     /// The machine for a step that starts with these `values`, where a variable has one.
     pub fn given(&self, values: &[Option<bool>]) -> Self {
-        let (mut graph, mut moved) = (Graph::default(), Vec::<Term>::new());
-        for (index, gate) in self.gates.iter().enumerate() {
-            moved.push(match self.variable(index).and_then(|variable| values[variable]) {
+        let (mut machine, mut graph) = (self.clone(), Graph::default());
+        machine.move_to(&mut graph, |graph, index, gate, moved| {
+            match self.variable(index).and_then(|variable| values[variable]) {
                 Some(value) => value.into(),
-                None => graph.add(gate.map(|operand| operand.among(&moved))),
-            });
-        }
-        let mut machine = self.clone();
-        machine.terms().for_each(|term| *term = term.among(&moved));
+                None => graph.add(gate.map(|operand| operand.among(moved))),
+            }
+        });
         for (output, term) in machine.outputs.iter_mut().enumerate() {
             if values[output].map(Term::from) == Some(*term) {
                 *term = graph.add(Gate::Variable(Origin::Output(output as u32)));
             }
         }
-        machine.gates = graph.into_gates();
-        machine.prune();
+        machine.adopt(graph);
         machine
     }
 
-    /// The outputs and the addresses, which have to follow when the gates are made anew.
-    pub fn terms(&mut self) -> impl Iterator<Item = &mut Term> {
+    /// Makes the gates anew in `graph`, which it then has to [adopt](Self::adopt), and gives their
+    /// terms. `copy` gives that of each gate and its index, from the terms of those before it.
+    pub fn move_to(
+        &mut self,
+        graph: &mut Graph<Origin>,
+        mut copy: impl FnMut(&mut Graph<Origin>, usize, Gate<Origin>, &[Term]) -> Term,
+    ) -> Vec<Term> {
+        let mut moved = Vec::with_capacity(self.gates.len());
+        for (index, &gate) in self.gates.iter().enumerate() {
+            moved.push(copy(graph, index, gate, &moved));
+        }
         let addresses = self.ports.reads.iter_mut().flat_map(|read| &mut read.address);
-        addresses.chain(&mut self.outputs)
+        addresses.chain(&mut self.outputs).for_each(|term| *term = term.among(&moved));
+        moved
+    }
+
+    pub fn adopt(&mut self, graph: Graph<Origin>) {
+        self.gates = graph.into_gates();
+        self.prune();
     }
 
     /// What the steppers count on: all that a gate needs comes before it, and all that it names exists.

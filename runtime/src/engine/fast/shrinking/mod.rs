@@ -91,17 +91,13 @@ impl Machine {
         });
     }
 
-    /// `copy` gives the term for each gate and its index, from the terms of those before it.
+    /// With `copy` as for [`Machine::move_to`].
     fn rebuild(
         &mut self,
-        mut copy: impl FnMut(&mut Graph<Origin>, usize, Gate<Origin>, &[Term]) -> Term,
+        copy: impl FnMut(&mut Graph<Origin>, usize, Gate<Origin>, &[Term]) -> Term,
     ) {
-        let (mut graph, mut moved) = (Graph::default(), Vec::with_capacity(self.gates.len()));
-        for (index, &gate) in self.gates.iter().enumerate() {
-            moved.push(copy(&mut graph, index, gate, &moved));
-        }
-        self.terms().for_each(|term| *term = term.among(&moved));
-        self.gates = graph.into_gates();
-        self.prune();
+        let mut graph = Graph::default();
+        self.move_to(&mut graph, copy);
+        self.adopt(graph);
     }
 }

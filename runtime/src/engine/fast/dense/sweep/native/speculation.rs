@@ -76,36 +76,33 @@ pub fn assume(
     machine: &Machine,
     hunches: impl Iterator<Item = Hunch>,
 ) -> (Machine, Vec<Option<u32>>) {
-    let (mut graph, mut moved, mut hunches) = (Graph::default(), Vec::new(), hunches.peekable());
+    let (mut graph, mut hunches) = (Graph::default(), hunches.peekable());
     let (mut gains, mut fails) = (Vec::<Option<u32>>::new(), Term::FALSE);
     let variable = |number: usize| Gate::Variable(Origin::Output(number as u32));
     // For each gate that has folded, the hunch to thank for that.
     let mut causes = Vec::<Option<usize>>::new();
-    for (index, &gate) in machine.gates.iter().enumerate() {
+    let mut smaller = Machine { inputs: 0, ..machine.clone() };
+    smaller.move_to(&mut graph, |graph, index, gate, moved| {
         let count = graph.gates().len();
-        let copy =
-            machine.variable(index).map_or_else(|| gate.map(|it| it.among(&moved)), variable);
+        let copy = machine.variable(index).map_or_else(|| gate.map(|it| it.among(moved)), variable);
         let mut term = graph.add(copy);
         let cause = gate.operands().iter().find_map(|it| causes[it.index()]);
         let mut cause = cause.filter(|_| term.index() < count);
         cause.inspect(|&it| gains[it] = gains[it].map(|gain| gain + 1));
         if let Some(hunch) = hunches.next_if(|it| it.gate == index) {
-            let usual = hunch.term.among(&moved);
+            let usual = hunch.term.among(moved);
             let differs = graph.xor(term, usual);
             (term, fails) = (usual, graph.or(fails, differs));
             let is_checked = differs != Term::FALSE;
             cause = is_checked.then_some(gains.len()).or(cause);
             gains.push(is_checked.then_some(0));
         }
-        moved.push(term);
         causes.push(cause);
-    }
-    let mut smaller = Machine { inputs: 0, ..machine.clone() };
-    smaller.terms().for_each(|term| *term = term.among(&moved));
+        term
+    });
     let inputs = machine.outputs.len()..machine.variable_count() - 1;
     smaller.outputs.extend(inputs.map(|input| graph.add(variable(input))).chain([fails]));
-    smaller.gates = graph.into_gates();
-    smaller.prune();
+    smaller.adopt(graph);
     (smaller, gains)
 }
 
@@ -115,11 +112,10 @@ fn held_on_failure(machine: &Machine) -> Machine {
     let olds =
         (0..machine.outputs.len() as u32).map(|it| graph.add(Gate::Variable(Origin::Output(it))));
     let olds = Vec::from_iter(olds);
-    let moved = graph.copy(&machine.gates, |graph, origin| match origin {
-        Origin::Output(output) => olds[output as usize],
-        _ => graph.add(Gate::Variable(origin)),
+    let moved = held.move_to(&mut graph, |graph, _, gate, moved| match gate.variable() {
+        Some(Origin::Output(output)) => olds[output as usize],
+        _ => graph.add(gate.map(|operand| operand.among(moved))),
     });
-    held.terms().for_each(|term| *term = term.among(&moved));
     let (&mut fails, others) = held.outputs.split_last_mut().expect("one tells of a failure");
     for (output, term) in others.iter_mut().enumerate() {
         let load = load(machine, output).map(|terms| terms.map(|it| it.among(&moved)));
@@ -127,7 +123,6 @@ fn held_on_failure(machine: &Machine) -> Machine {
         let enable = graph.and(enable, !fails);
         *term = graph.mux(enable, new, olds[output]);
     }
-    held.gates = graph.into_gates();
-    held.prune();
+    held.adopt(graph);
     held
 }
