@@ -39,7 +39,7 @@ pub use constants::Constants;
 pub use files::{Files, MemoryFiles, has_ending, is_source};
 pub use format::{Format, Imported, Input, translated_from};
 pub use limits::{Limits, out_of_memory};
-pub use lint::presets::erased_preset;
+pub use lint::presets::lost_preset;
 pub use modules::{Definition, FileScope, ModuleId};
 pub use promise::{Aspect, Claim, Reading, Spec, Term};
 pub use relayc_syntax::{

@@ -10,6 +10,7 @@ pub const WARNINGS: &[&str] = &[
     "bypassed_delay",
     "erased_preset",
     "loads_in_series",
+    "preset_of_follower",
     "preset_without_coil",
     "shadowed_output",
     "short_circuit",

@@ -150,6 +150,18 @@ fn a_preset_option_that_power_on_erases_is_warned_of() {
 }
 
 #[test]
+fn a_preset_option_on_the_output_of_a_register_is_warned_of() {
+    let folder = Folder::new(
+        "use std::Register;
+        chip Main(in d, in clk, out y) { let r = Register<1>(d, load: 1, clk); y = !r.q; }",
+    );
+    for (wire, is_warned) in [("q", true), ("held", false)] {
+        let said = folder.ask(&format!("run main.relay --preset r.{wire}=1")).said;
+        assert_eq!(said.contains("preset_of_follower"), is_warned, "{said}");
+    }
+}
+
+#[test]
 #[ignore = "needs Yosys"]
 fn an_output_reg_is_preset_by_its_own_name() {
     let folder = Folder::new("");

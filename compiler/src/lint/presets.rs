@@ -4,6 +4,7 @@ use fixedbitset::FixedBitSet;
 use relayc_runtime::{Circuit, Netlist, Place, Segment, Wire};
 use rustc_hash::FxHashSet;
 
+use super::followers::followers;
 use super::power_on;
 use crate::{Diagnostics, Fault, Reported, error, warning};
 
@@ -64,19 +65,32 @@ pub(crate) fn check(diagnostics: &mut Diagnostics, netlist: &Netlist) -> Result<
             .help("preset the relay that holds this wire")
     });
     let presets: Vec<_> = bits.iter().map(|bit| (bit.segment, bit.powered)).collect();
+    let followers = followers(circuit, &[]);
+    let follows = |bit: &PresetBit| remembering(bit.segment) && followers[bit.segment.index()];
+    report(&mut |bit| follows(bit), &|bit, name| following(&name, bit.place));
     let erased = power_on::erased(circuit, &presets);
     report(&mut |bit| erased.contains(&bit.segment), &|bit, name| erasure(&name, bit.place));
     Ok(())
 }
 
-/// The warning for presets that are given from outside, at `place`, if power-on erases one.
-pub fn erased_preset(
+/// The warning for presets that are given from outside, at `place`, if one of them does not last.
+pub fn lost_preset(
     circuit: &Circuit,
     presets: &[(Segment, bool)],
     name: &str,
     place: Place,
 ) -> Option<Fault> {
+    let (followers, remembering) = (followers(circuit, presets), circuit.remembering());
+    if presets.iter().any(|&(segment, _)| followers[segment.index()] && remembering(segment)) {
+        return Some(following(name, place));
+    }
     (!power_on::erased(circuit, presets).is_empty()).then(|| erasure(name, place))
+}
+
+fn following(name: &str, place: Place) -> Fault {
+    warning!("preset_of_follower", "`{name}` is preset, but only follows another relay")
+        .label(place, "tick 0 gives it the value of that relay")
+        .help("preset the relay that holds this wire, such as a register's `held`")
 }
 
 fn erasure(name: &str, place: Place) -> Fault {

@@ -102,6 +102,7 @@ cases! { |compiler, path| compiler.check(path, |_| Vec::new());
     unused: "chip Main() {\n    wire spare;\n    relay k;\n    lamp dark;\n}",
     unpowered_coil: "chip Not(in a, out y) { y = !a; }\nchip Main(out y) {\n    wire lost, k[2];\n    Not(a: lost, y);\n    Not(a: 0, y);\n    k[0] = y;\n    y = all(k);\n}",
     preset_without_coil: "chip Main(out y) {\n    preset y = 1;\n}",
+    preset_of_follower: "chip Main(in start, out y) {\n    relay held[2], delay;\n    wire near[2], far[2];\n    power -[held | start]- held;\n    held -> near -> far;\n    start -> delay;\n    preset held[0] = 1, delay = 1;\n    preset far[0] = 1;\n    preset far[1] = 1;\n    y = !delay & !far[0] & !far[1];\n}",
     erased_preset: "chip Main(in clear) {\n    relay lost, kept, hold;\n    preset lost = 1;\n    preset kept = 1;\n    hold = !clear;\n    lost = lost & hold;\n    kept = kept & !clear;\n}",
     allowed_warnings: "#[allow(unused)]\nchip Main(in k, inout one, inout bus[4]) {\n    wire spare;\n    #[allow(shorted_bus, shorted_buss)]\n    one -[k]- bus;\n}",
 }

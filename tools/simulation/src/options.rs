@@ -102,7 +102,7 @@ fn read_preset(design: &mut Design, text: &str) -> Result<Vec<(Segment, bool)>, 
     design.check_coils(&presets, target.place);
     let name = &text[sides(text).0];
     if let Some(warning) =
-        relayc_compiler::erased_preset(design.netlist.circuit(), &presets, name, target.place)
+        relayc_compiler::lost_preset(design.netlist.circuit(), &presets, name, target.place)
     {
         design.report(warning);
     }
