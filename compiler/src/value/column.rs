@@ -107,7 +107,7 @@ impl Column {
     pub fn apply(&self, operator: Operator, right: &Self, live: &Self) -> Option<Self> {
         use Operator::*;
         let narrow = self.narrow().zip(right.narrow());
-        if let Some(numbers) = narrow.and_then(|(a, b)| zip(operator, a, b, live)) {
+        if let Some(numbers) = narrow.and_then(|(a, b)| zip_narrow(operator, a, b, live)) {
             return Some(Self(Form::Narrow(numbers)));
         }
         let is_huge = [self, right].iter().any(|it| matches!(it.0, Form::Huge(_)));
@@ -184,7 +184,14 @@ impl FromIterator<i64> for Column {
     }
 }
 
+/// Older vectors can neither compare whole words, nor shift each by a distance of its own.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn zip_narrow(operator: Operator, left: &[i64], right: &[i64], live: &Column) -> Option<Vec<i64>> {
+    zip(operator, left, right, live)
+}
+
 /// Each operator gets a loop of its own, which does nothing else.
+#[inline(always)]
 fn zip<N: Number>(operator: Operator, left: &[N], right: &[N], live: &Column) -> Option<Vec<N>> {
     macro_rules! each_of {
         ($($name:ident)*) => {
