@@ -239,16 +239,16 @@ fn one_tick(
 /// Gives the lanes in which a coil changed.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 fn advance(coils: &mut [Signal], next: &[Signal]) -> Signal {
-    let mut changes = [0; WORDS];
-    for (coil, next) in coils.iter_mut().zip(next) {
-        for word in 0..WORDS {
-            changes[word] |= coil[word] ^ next[word];
-        }
-        *coil = *next;
+    let or = |a: Signal, b: Signal| std::array::from_fn(|word| a[word] | b[word]);
+    // Two sums take turns, so that neither waits for its last term.
+    let mut changes = [[0; WORDS]; 2];
+    for (coil, &next) in coils.iter_mut().zip(next) {
+        let turned = std::array::from_fn(|word| coil[word] ^ next[word]);
+        (*coil, changes) = (next, [changes[1], or(changes[0], turned)]);
         // Else the compiler puts like words of several coils in one vector, which takes shuffles.
         std::hint::black_box(());
     }
-    changes
+    or(changes[0], changes[1])
 }
 
 /// Makes each lane but the first start where the one before ends. Gives how many coils that changes.
