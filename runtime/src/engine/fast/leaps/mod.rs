@@ -57,8 +57,8 @@ use super::method::{Method, Stop};
 use crate::Segment;
 use crate::engine::Usage;
 pub use plan::{Plan, Refusal, Situation};
-pub use planner::{choose_domain_plan, choose_plan};
-pub use rhythm::short_period;
+pub use planner::{LONGEST_IN_A_DOMAIN, choose_domain_plan, choose_plan};
+pub use rhythm::{edges, short_period};
 
 /// After a change from outside, so many periods go tick by tick, in case another follows.
 const CALM_PERIODS: u64 = 4;

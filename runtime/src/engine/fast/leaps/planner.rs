@@ -23,7 +23,7 @@ const MOST_GATES: usize = 500_000;
 const LARGEST_SHARE: f64 = 0.4;
 
 /// The domain of a slower clock is mostly at rest, which costs nothing tick by tick.
-const LONGEST_IN_A_DOMAIN: u64 = 2_048;
+pub const LONGEST_IN_A_DOMAIN: u64 = 2_048;
 
 /// These bound a lengthened leap, which takes longer to land.
 const MOST_PERIODS: usize = 8;
@@ -61,16 +61,33 @@ pub fn choose_domain_plan(
     if period > LONGEST_IN_A_DOMAIN || gates > MOST_GATES {
         return None;
     }
-    let (mut symbolic, tick_size) = (Symbolic::new(model), gates + model.outputs.len());
+    let (mut symbolic, memories) = (Symbolic::new(model), Arc::new(memories));
+    let of_clocks = Rhythm { period, phases: edges(&model.circuit, period) };
+    timely_plan(of_clocks, &mut symbolic, &memories, situation, early).or_else(|| {
+        // Relays may divide the clock.
+        let slower = rhythms(&mut symbolic, &memories, situation).pop()?;
+        (slower.period > period).then_some(())?;
+        timely_plan(slower, &mut symbolic, &memories, situation, early)
+    })
+}
+
+fn timely_plan(
+    Rhythm { period, phases }: Rhythm,
+    symbolic: &mut Symbolic,
+    memories: &Arc<Memories>,
+    situation: &Situation,
+    early: &[Segment],
+) -> Option<Plan> {
+    let model = symbolic.model;
+    let tick_size = model.machine.gates.len() + model.outputs.len();
     let share = if memories.size > 0 { f64::INFINITY } else { LARGEST_SHARE };
     let (mut to_beat, mut best) = ((share * (tick_size as u64 * period) as f64) as usize, None);
-    let memories = Arc::new(memories);
     let rises = |&tick: &u64| model.circuit.clocks.iter().any(|it| it.pattern.is_high(tick));
-    for edge in edges(&model.circuit, period).into_iter().sorted_by_key(|it| !rises(it)) {
+    for edge in phases.into_iter().sorted_by_key(|it| !rises(it)) {
         let leads = LEADS.into_iter().filter(|&lead| lead < period);
         let phases = once(edge + REGISTER_DELAY).chain(leads.map(|lead| edge + period - lead));
         let plans = phases.map_while(|phase| {
-            unroll(situation, &memories, &mut symbolic, period, phase % period, Shown::Changes)
+            unroll(situation, memories, symbolic, period, phase % period, Shown::Changes)
         });
         let timely = plans.take_while(|plan| plan.size() / 2 < to_beat).filter(|plan| {
             let due = plan.lookahead();
