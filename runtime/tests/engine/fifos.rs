@@ -1,11 +1,13 @@
 //! Words that are written on one clock, and read on another through contacts alone.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use relayc_runtime::engine::MethodKind::Domains;
 use relayc_runtime::engine::start_in_turns;
-use relayc_runtime::{EngineKind, Segment};
+use relayc_runtime::{Circuit, EngineKind, Segment};
 
 use crate::agreement::{check_among, undisturbed};
 use crate::cases;
@@ -16,9 +18,9 @@ const WORDS: usize = 4;
 const WIDTH: usize = 8;
 
 /// A clock, and a shift register that keeps it busy.
-struct Side {
-    clock: Segment,
-    noise: Vec<Segment>,
+pub struct Side {
+    pub clock: Segment,
+    pub noise: Vec<Segment>,
 }
 
 #[derive(Clone, Copy)]
@@ -37,7 +39,7 @@ impl Maker<'_> {
         }
     }
 
-    fn side(&mut self, period: u64) -> Side {
+    pub fn side(&mut self, period: u64) -> Side {
         let (clock, high) = (self.wire(), self.random.random_range(2..period / 2));
         self.clock(clock, [(false, period - high), (true, high)]);
         let (noise, feedback) = (self.signals(WIDTH + 3), self.wire());
@@ -121,15 +123,18 @@ fn domains_that_write_words_leap() {
             1 => maker.fifos([13, 2_503], Cells::Registers, false),
             _ => maker.fifos([13, 2_503], Cells::Latches, false),
         }
-        let circuit = maker.finish();
-        let mut engines = [
-            start_in_turns(&circuit, &[], &[(Domains, u64::MAX)]),
-            EngineKind::Reference.start(&circuit, &[]),
-        ];
-        engines.iter_mut().for_each(|engine| engine.run(10_000));
-        let (_, usage) = engines[0].usage().into_iter().find(|it| it.0 == Domains).unwrap();
-        assert!(usage.leapt > 9_000, "seed {seed}: {usage:?}");
-        let [fast, reference] = engines.map(|mut engine| engine.coils());
-        assert_eq!(fast, reference, "seed {seed}");
+        leaps_exactly(&maker.finish(), seed);
     }
+}
+
+pub fn leaps_exactly(circuit: &Arc<Circuit>, seed: u64) {
+    let mut engines = [
+        start_in_turns(circuit, &[], &[(Domains, u64::MAX)]),
+        EngineKind::Reference.start(circuit, &[]),
+    ];
+    engines.iter_mut().for_each(|engine| engine.run(10_000));
+    let (_, usage) = engines[0].usage().into_iter().find(|it| it.0 == Domains).unwrap();
+    assert!(usage.leapt > 9_000, "seed {seed}: {usage:?}");
+    let [fast, reference] = engines.map(|mut engine| engine.coils());
+    assert_eq!(fast, reference, "seed {seed}");
 }

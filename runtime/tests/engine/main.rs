@@ -7,6 +7,7 @@ mod fifos;
 mod lasting;
 mod logic;
 mod memories;
+mod offbeat;
 mod rails;
 mod usage;
 mod vectors;

@@ -18,7 +18,7 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use num_integer::Integer;
 
-use super::MOST_DOMAINS;
+use super::MOST_GROUPS;
 use super::border::Wire;
 use crate::engine::fast::machine::{Machine, Origin};
 use crate::engine::fast::model::Model;
@@ -28,8 +28,8 @@ use crate::{Circuit, Segment};
 /// A way through a register counts as so many relays, so a gated clock is nearer than any data.
 const THROUGH_A_REGISTER: u64 = 1 << 16;
 
-/// The bit after those of the groups.
-const SOURCES: u16 = 1 << MOST_DOMAINS;
+/// The bit after those of the domains. A group has at most two.
+const SOURCES: u32 = 1 << (2 * MOST_GROUPS);
 
 pub struct Piece {
     /// Its last sources are the crossings, under numbers that no segment has.
@@ -56,13 +56,24 @@ pub fn clock_groups(circuit: &Circuit) -> Vec<Vec<Segment>> {
     groups.into_iter().map(|(.., outputs)| outputs).collect()
 }
 
-/// A piece for each of the `groups`. Every output of the model is in one at least.
-pub fn cut(model: &Model, groups: &[Vec<Segment>]) -> Vec<Piece> {
-    let machine = &model.machine;
+/// For each output, whether it holds itself, or has the formula of one that does.
+pub fn holders(machine: &Machine) -> Vec<bool> {
     let held = (0..machine.outputs.len()).filter(|&it| machine.holds_itself(it));
     let held: FixedBitSet = held.map(|it| machine.outputs[it].index()).collect();
-    let holds = machine.outputs.iter().map(|it| held.contains(it.index())).collect_vec();
-    let nearest = nearest_clocks(model, groups, &holds);
+    machine.outputs.iter().map(|it| held.contains(it.index())).collect()
+}
+
+/// A piece for each of the `groups`, and then for each list of [`offbeat`](super::offbeat) coils, which
+/// have none in common. Every output of the model is in one at least.
+pub fn cut(model: &Model, groups: &[Vec<Segment>], offbeat: &[Vec<Segment>]) -> Vec<Piece> {
+    let (machine, count) = (&model.machine, groups.len() + offbeat.len());
+    let mut holds = holders(machine);
+    let mut nearest = nearest_clocks(model, groups, &holds);
+    for (domain, coils) in (groups.len()..).zip(offbeat) {
+        for output in coils.iter().filter_map(|&coil| model.output(coil)) {
+            (holds[output], nearest[output]) = (true, Some((THROUGH_A_REGISTER, domain)));
+        }
+    }
     let reads = groups_read(machine, &nearest);
     let owners = nearest.iter().enumerate().map(|(output, &near)| {
         let (length, group) = near?;
@@ -71,18 +82,24 @@ pub fn cut(model: &Model, groups: &[Vec<Segment>]) -> Vec<Piece> {
     });
     let owners = owners.collect_vec();
     let crossing_at = crossings(model, &owners, &holds, &reads);
-    let mut members = vec![FixedBitSet::with_capacity(machine.outputs.len()); groups.len()];
-    let mut seen = vec![FixedBitSet::with_capacity(machine.gates.len()); groups.len()];
+    // Offbeat coils have clock relays of their own, whose changes no leap could log in time.
+    let end_of = |domain: usize, gate: usize| {
+        let is_clock = |output: usize| domain >= groups.len() && !holds[output];
+        let is_own = machine.variable(gate).is_some_and(|it| it < holds.len() && is_clock(it));
+        crossing_at[gate].filter(|it| it.0 != domain && !is_own)
+    };
+    let mut members = vec![FixedBitSet::with_capacity(machine.outputs.len()); count];
+    let mut seen = vec![FixedBitSet::with_capacity(machine.gates.len()); count];
     // After the registers come the outputs that none of them reads.
     for root in (0..machine.outputs.len()).sorted_by_key(|&it| owners[it].is_none()) {
-        if members.iter().any(|it| it.contains(root)) {
+        if owners[root].is_none() && members.iter().any(|it| it.contains(root)) {
             continue;
         }
         let domain = nearest[root].map_or(0, |(_, group)| group);
         members[domain].insert(root);
         let mut gates = vec![machine.outputs[root].index()];
         while let Some(gate) = gates.pop() {
-            if seen[domain].put(gate) || crossing_at[gate].is_some_and(|it| it.0 != domain) {
+            if seen[domain].put(gate) || end_of(domain, gate).is_some() {
                 continue;
             }
             gates.extend(machine.gates[gate].operands().iter().map(|it| it.index()));
@@ -93,15 +110,15 @@ pub fn cut(model: &Model, groups: &[Vec<Segment>]) -> Vec<Piece> {
         }
     }
     let pieces = members.iter().zip(&seen).enumerate().map(|(domain, (members, seen))| {
-        let crossings = seen.ones().filter_map(|gate| crossing_at[gate]);
-        let crossings = crossings.filter(|it| it.0 != domain).sorted_by_key(|it| it.1);
+        let crossings = seen.ones().filter_map(|gate| end_of(domain, gate));
+        let crossings = crossings.sorted_by_key(|it| it.1);
         piece(model, &members.ones().collect_vec(), seen, crossings.collect())
     });
     pieces.collect()
 }
 
 /// For each gate, a bit for the group of each coil that it reads, and one for any [source](SOURCES).
-fn groups_read(machine: &Machine, nearest: &[Option<(u64, usize)>]) -> Vec<u16> {
+fn groups_read(machine: &Machine, nearest: &[Option<(u64, usize)>]) -> Vec<u32> {
     let mut reads = Vec::with_capacity(machine.gates.len());
     for gate in &machine.gates {
         reads.push(match gate.variable() {
@@ -118,7 +135,7 @@ fn crossings(
     model: &Model,
     owners: &[Option<usize>],
     holds: &[bool],
-    reads: &[u16],
+    reads: &[u32],
 ) -> Vec<Option<(usize, Wire)>> {
     let (machine, gate_of) = (&model.machine, model.machine.gates_of_variables());
     let mut crossings = vec![None; machine.gates.len()];

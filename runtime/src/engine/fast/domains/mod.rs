@@ -2,7 +2,8 @@
 //!
 //! This is conservative discrete-event simulation, after Chandy and Misra. A domain logs the changes
 //! in those of its coils that others read, and a leap takes what such a *crossing* was in each of its
-//! ticks as an input. Only the few that a flip-flop catches are left after unrolling.
+//! ticks as an input. Only the few that a flip-flop catches are left after unrolling. Coils that are
+//! [`offbeat`](mod@offbeat) get a further domain.
 //!
 //! # Example
 //!
@@ -22,6 +23,7 @@
 mod border;
 mod cut;
 mod domain;
+mod offbeat;
 mod planning;
 mod timeline;
 
@@ -30,6 +32,7 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::autotuner::Terms;
 use super::building::Run;
@@ -41,8 +44,9 @@ use crate::engine::{Unfit, Usage};
 use crate::ones;
 use border::{Border, Tap, Wire, singly};
 use domain::Domain;
+use offbeat::offbeat;
 
-const MOST_DOMAINS: usize = 8;
+const MOST_GROUPS: usize = 8;
 /// A run goes on in stretches of so many ticks, which bounds the logs.
 const STRETCH: u64 = 1 << 14;
 
@@ -64,21 +68,15 @@ pub struct Domains {
 impl Domains {
     pub fn new(model: &LazyModel, run: &Run, trial: Option<Terms>) -> Result<Self, Unfit> {
         let groups = cut::clock_groups(&model.circuit);
-        if !(2..=MOST_DOMAINS).contains(&groups.len()) {
+        if !(2..=MOST_GROUPS).contains(&groups.len()) {
             return Err(Unfit::OneClock);
         } else if !model.get().machine.tangles.is_empty() {
             return Err(Unfit::Tangle);
         }
-        let mut this = Self::on_foot(model.get(), &groups)?;
-        run.load(&mut this, run.ticks, &run.method.clone().coils());
-        this.watch(&run.watched);
-        for index in 0..this.domains.len() {
-            let mut scout = this.domains[index].walker(run.ticks, &[]).clone();
-            if let Some((plan, stepper)) =
-                planning::plan(&this.domains, index, &mut scout, run, trial)
-            {
-                this.domains[index].adopt(plan, stepper);
-            }
+        let mut this = Self::on_foot(model.get(), &groups, &[])?.planned(run, trial);
+        let coils = this.offbeat_coils();
+        if !coils.is_empty() && trial.is_none_or(|it| !it.is_over()) {
+            this = Self::on_foot(model.get(), &groups, &coils)?.planned(run, trial);
         }
         match this.domains.iter().any(|domain| domain.leaper.is_some()) {
             _ if trial.is_some_and(|it| it.is_over()) => Err(Unfit::OutOfTime),
@@ -87,10 +85,37 @@ impl Domains {
         }
     }
 
+    fn planned(mut self, run: &Run, trial: Option<Terms>) -> Self {
+        run.load(&mut self, run.ticks, &run.method.clone().coils());
+        self.watch(&run.watched);
+        for index in 0..self.domains.len() {
+            let mut scout = self.domains[index].walker(run.ticks, &[]).clone();
+            if let Some((plan, stepper)) =
+                planning::plan(&self.domains, index, &mut scout, run, trial)
+            {
+                self.domains[index].adopt(plan, stepper);
+            }
+        }
+        self
+    }
+
+    /// A list for each domain that has some, and no plan. Two may have a loop of relays in common.
+    fn offbeat_coils(&self) -> Vec<Vec<Segment>> {
+        let mut taken = FxHashSet::default();
+        let lists = self.domains.iter().filter(|domain| domain.leaper.is_none()).map(offbeat);
+        let lists = lists.map(|it| it.into_iter().filter(|&coil| taken.insert(coil)).collect_vec());
+        lists.filter(|coils| !coils.is_empty()).collect()
+    }
+
     /// With no plans yet.
-    fn on_foot(model: &Arc<Model>, groups: &[Vec<Segment>]) -> Result<Self, Unfit> {
-        let mut wires = vec![IndexSet::<Wire>::new(); groups.len()];
-        let pieces = cut::cut(model, groups).into_iter().map(|piece| {
+    fn on_foot(
+        model: &Arc<Model>,
+        groups: &[Vec<Segment>],
+        offbeat: &[Vec<Segment>],
+    ) -> Result<Self, Unfit> {
+        let pieces = cut::cut(model, groups, offbeat);
+        let mut wires = vec![IndexSet::<Wire>::new(); pieces.len()];
+        let pieces = pieces.into_iter().map(|piece| {
             let crossings = piece.crossings.iter();
             let crossings = crossings.map(|&(from, wire)| (from, wires[from].insert_full(wire).0));
             (piece.model, crossings.collect())
@@ -102,7 +127,7 @@ impl Domains {
         Ok(Self {
             model: model.clone(),
             domains: domains.try_collect()?,
-            borders: vec![Border::default(); groups.len()],
+            borders: vec![Border::default(); wires.len()],
             tick: 0,
             trimmed: 0,
             has_landed: true,
