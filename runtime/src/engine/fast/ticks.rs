@@ -23,6 +23,11 @@ impl Ticks {
     pub fn new(model: &Arc<Model>, stepper: Box<dyn Stepper>) -> Self {
         Self { model: model.clone(), stepper, sources: Sources::new(model), tick: 0 }
     }
+
+    /// Sets sources that have no clock, by their numbers, as [`Stepper::put_word`] does.
+    pub fn set_word(&mut self, first: usize, mask: u64, levels: u64) {
+        self.stepper.put_word(self.model.outputs.len() + first, mask, levels);
+    }
 }
 
 impl Method for Ticks {
@@ -46,7 +51,7 @@ impl Method for Ticks {
             && last - first == high.index() - low.index()
             && !self.sources.has_clock(first..=last)
         {
-            return self.stepper.put_word(self.model.outputs.len() + first, mask, levels);
+            return self.set_word(first, mask, levels);
         }
         sources.iter().for_each(|(segment, source)| self.set(segment, source));
     }

@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::border::{Border, Span, Tap, Wire, singly, spans};
+use super::border::{Border, Span, Tap, Wire, spans};
 use super::cut::with_wires;
+use super::napping::Napping;
 use super::timeline::Timeline;
 use crate::Segment;
 use crate::engine::Unfit;
 use crate::engine::fast::kind::StepperKind;
 use crate::engine::fast::leaps::{Plan, Refusal};
 use crate::engine::fast::machine::Stepper;
-use crate::engine::fast::method::{Method, Stop, number};
+use crate::engine::fast::method::{Method, Stop};
 use crate::engine::fast::model::Model;
 use crate::engine::fast::ticks::Ticks;
 
@@ -108,6 +109,13 @@ impl Domain {
         self.leaper = Some(Leaper { plan, stepper, lookahead, taps, timeline: None });
     }
 
+    /// Gives it the walker that suits a domain with no plan, which then has to be loaded.
+    pub fn walk_for_good(&mut self) {
+        if let Some(stepper) = Napping::new(&self.walked.machine) {
+            self.walker = Ticks::new(&self.walked, Box::new(stepper));
+        }
+    }
+
     /// All the wires on its border.
     pub fn border(&self) -> Vec<Wire> {
         let watched = self.wires[self.exports.len()..].iter();
@@ -183,7 +191,7 @@ impl Domain {
         let Some(Leaper { plan, stepper, lookahead, taps, timeline: Some(timeline) }) =
             self.leaper.as_mut().filter(|_| self.is_leaping)
         else {
-            return self.advance_on_foot(limit, borders, own);
+            return self.advance_on_foot(limit, end.is_none(), borders, own);
         };
         let period = plan.period;
         let stop = if timeline.is_empty() { Stop::Never } else { Stop::AtChange };
@@ -215,8 +223,14 @@ impl Domain {
         }
     }
 
-    #[cold]
-    fn advance_on_foot(&mut self, mut limit: u64, borders: &mut [Border], own: usize) {
+    #[inline(never)]
+    fn advance_on_foot(
+        &mut self,
+        mut limit: u64,
+        may_stop: bool,
+        borders: &mut [Border],
+        own: usize,
+    ) {
         if let Some(Leaper { plan, stepper, lookahead, timeline: Some(_), .. }) = &mut self.leaper
             && self.tick < u64::MAX / 2
         {
@@ -232,21 +246,24 @@ impl Domain {
                 return;
             }
         }
-        if self.walk(limit, borders, Stop::AtChange) {
-            for span in &self.spans {
-                let wires = self.wires[span.name..][..span.count].iter();
-                let levels = number(wires.map(|&it| self.walker.powered(it) == Some(true)));
-                borders[own].note(self.walker_tick, span, levels);
+        while self.walker_tick < limit {
+            if self.walk(limit, borders, Stop::AtChange) {
+                for span in &self.spans {
+                    let levels = self.walker.word(&self.wires[span.name..][..span.count]);
+                    borders[own].note(self.walker_tick, span, levels.expect("it has its wires"));
+                }
+                limit = if may_stop { 0 } else { limit };
             }
         }
         (self.tick, self.due) = (self.walker_tick, self.walker_tick);
     }
 
     /// Runs the walker towards `end` for as long as no crossing changes, and gives whether it stopped.
+    #[inline]
     fn walk(&mut self, mut end: u64, borders: &[Border], stop: Stop) -> bool {
         for tap in &mut self.walker_taps {
-            let set = |source: usize, on| self.walker.set(self.model.sources[source], on);
-            end = end.min(tap.read(&borders[tap.domain], self.walker_tick, singly(set)));
+            let set = |source, new, levels| self.walker.set_word(source, new, levels);
+            end = end.min(tap.read(&borders[tap.domain], self.walker_tick, set));
         }
         let stopped_after = self.walker.run(end - self.walker_tick, stop);
         self.walker_tick = stopped_after.map_or(end, |ticks| self.walker_tick + ticks);

@@ -23,6 +23,7 @@
 mod border;
 mod cut;
 mod domain;
+mod napping;
 mod offbeat;
 mod planning;
 mod timeline;
@@ -78,6 +79,7 @@ impl Domains {
         if !coils.is_empty() && trial.is_none_or(|it| !it.is_over()) {
             this = Self::on_foot(model.get(), &groups, &coils)?.planned(run, trial);
         }
+        this.domains.iter_mut().filter(|it| it.leaper.is_none()).for_each(Domain::walk_for_good);
         match this.domains.iter().any(|domain| domain.leaper.is_some()) {
             _ if trial.is_some_and(|it| it.is_over()) => Err(Unfit::OutOfTime),
             true => Ok(this),
