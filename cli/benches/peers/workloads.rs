@@ -57,6 +57,8 @@ pub const GROUPS: [Group; 7] = [
             ("transport_machine", "sum"),
             ("accumulator_machine", "sum"),
             ("sliced_machine", "sum"),
+            ("buzzer_machine", "sum"),
+            ("seal_in_machine", "sum"),
         ],
     },
     Group {
@@ -74,6 +76,9 @@ pub const GROUPS: [Group; 7] = [
             ("life", "sum"),
             ("synth", "sum"),
             ("lifts", "sum"),
+            ("motors", "sum"),
+            ("gray_queue", "sum"),
+            ("exchange", "sum"),
         ],
     },
     Group {
@@ -109,6 +114,9 @@ pub const GROUPS: [Group; 7] = [
             ("settle_isqrt", "sum"),
             ("settle_mtf", "sum"),
             ("settle_gcd", "sum"),
+            ("settle_divider", "sum"),
+            ("settle_network", "sum"),
+            ("settle_stack", "sum"),
         ],
     },
 ];
