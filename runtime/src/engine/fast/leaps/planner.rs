@@ -32,6 +32,9 @@ const LONGEST_LENGTHENED: u64 = 256;
 /// How far ahead of an edge the leap of a domain may start.
 const LEADS: [u64; 7] = [0, 1, 3, 5, 9, 17, 40];
 
+/// Each lead is tried in a period up to this, as it costs little.
+const SHORT_PERIOD: u64 = 12;
+
 /// Of the leads that will do, so many are compared.
 const TIMELY_PLANS: usize = 3;
 
@@ -89,12 +92,19 @@ fn timely_plan(
         let plans = phases.map_while(|phase| {
             unroll(situation, memories, symbolic, period, phase % period, Shown::Changes)
         });
-        let timely = plans.take_while(|plan| plan.size() / 2 < to_beat).filter(|plan| {
+        let is_timely = |plan: &Plan| {
             let due = plan.lookahead();
             let holds = |segment, to| plan.timelines[segment].get(1).is_none_or(|it| it.0 > to);
             plan.timelines.keys().all(|it| holds(it, due))
                 && early.iter().all(|it| holds(it, due + 1))
-        });
+        };
+        // A relay that is always open to a crossing is so wherever the leap starts.
+        let is_hopeless = |plan: &Plan| {
+            let reading = plan.samples.iter().map(|&(tick, _)| tick).unique().count();
+            reading as u64 == period && period > SHORT_PERIOD && !is_timely(plan)
+        };
+        let plans = plans.take_while(|plan| plan.size() / 2 < to_beat && !is_hopeless(plan));
+        let timely = plans.filter(is_timely);
         // A longer lead takes in the logic before the registers, whose coils then need not be kept.
         let plan = timely.take(TIMELY_PLANS).min_by_key(Plan::size);
         if let Some(plan) = plan.filter(|plan| plan.size() < to_beat) {
