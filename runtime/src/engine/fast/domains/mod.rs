@@ -74,10 +74,11 @@ impl Domains {
         } else if !model.get().machine.tangles.is_empty() {
             return Err(Unfit::Tangle);
         }
-        let mut this = Self::on_foot(model.get(), &groups, &[])?.planned(run, trial);
-        let coils = this.offbeat_coils();
+        let mut this = Self::on_foot(model.get(), &groups, &[])?.loaded(run);
+        let coils = this.plan_or_find_offbeat(run, trial);
         if !coils.is_empty() && trial.is_none_or(|it| !it.is_over()) {
-            this = Self::on_foot(model.get(), &groups, &coils)?.planned(run, trial);
+            this = Self::on_foot(model.get(), &groups, &coils)?.loaded(run);
+            (0..this.domains.len()).for_each(|index| _ = this.plan(index, run, trial));
         }
         this.domains.iter_mut().filter(|it| it.leaper.is_none()).for_each(Domain::walk_for_good);
         match this.domains.iter().any(|domain| domain.leaper.is_some()) {
@@ -87,26 +88,32 @@ impl Domains {
         }
     }
 
-    fn planned(mut self, run: &Run, trial: Option<Terms>) -> Self {
+    fn loaded(mut self, run: &Run) -> Self {
         run.load(&mut self, run.ticks, &run.method.clone().coils());
         self.watch(&run.watched);
-        for index in 0..self.domains.len() {
-            let mut scout = self.domains[index].walker(run.ticks, &[]).clone();
-            if let Some((plan, stepper)) =
-                planning::plan(&self.domains, index, &mut scout, run, trial)
-            {
-                self.domains[index].adopt(plan, stepper);
-            }
-        }
         self
     }
 
+    /// Gives whether the domain with this `index` has got a plan.
+    fn plan(&mut self, index: usize, run: &Run, trial: Option<Terms>) -> bool {
+        let mut scout = self.domains[index].walker(run.ticks, &[]).clone();
+        let planned = planning::plan(&self.domains, index, &mut scout, run, trial);
+        planned.map(|(plan, stepper)| self.domains[index].adopt(plan, stepper)).is_some()
+    }
+
     /// A list for each domain that has some, and no plan. Two may have a loop of relays in common.
-    fn offbeat_coils(&self) -> Vec<Vec<Segment>> {
-        let mut taken = FxHashSet::default();
-        let lists = self.domains.iter().filter(|domain| domain.leaper.is_none()).map(offbeat);
-        let lists = lists.map(|it| it.into_iter().filter(|&coil| taken.insert(coil)).collect_vec());
-        lists.filter(|coils| !coils.is_empty()).collect()
+    fn plan_or_find_offbeat(&mut self, run: &Run, trial: Option<Terms>) -> Vec<Vec<Segment>> {
+        let (mut lists, mut taken) = (Vec::new(), FxHashSet::default());
+        for index in 0..self.domains.len() {
+            // Once it is sure to be cut again, a plan only shows that further coils may stay.
+            let found = (!lists.is_empty()).then(|| offbeat(&self.domains[index]));
+            if found.as_ref().is_none_or(|it| !it.is_empty()) && !self.plan(index, run, trial) {
+                let mut coils = found.unwrap_or_else(|| offbeat(&self.domains[index]));
+                coils.retain(|&coil| taken.insert(coil));
+                lists.extend((!coils.is_empty()).then_some(coils));
+            }
+        }
+        lists
     }
 
     /// With no plans yet.
