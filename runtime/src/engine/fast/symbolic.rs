@@ -80,6 +80,16 @@ impl<'a> Symbolic<'a> {
         &self.variables
     }
 
+    /// Those of the last tick.
+    pub fn gates(&self) -> &[Term] {
+        &self.gates
+    }
+
+    /// Whether the next tick is sure to be like the last.
+    pub fn is_at_rest(&self) -> bool {
+        self.changed.is_empty() && self.tick != self.clocks.next_edge
+    }
+
     /// What a coil was in the last tick.
     pub fn term(&self, coil: Segment) -> Term {
         self.model.output(coil).map_or(Term::from(coil == Segment::POWER), |it| self.variables[it])

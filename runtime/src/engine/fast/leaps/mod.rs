@@ -41,6 +41,7 @@
 
 mod accesses;
 mod alarm;
+mod demand;
 mod plan;
 mod planner;
 mod resting;

@@ -13,6 +13,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::accesses::Accesses;
 use super::alarm::{Alarm, alarm};
+use super::demand::demand;
 use super::plan::{Plan, Situation};
 use super::resting::{Resting, resting};
 use super::ternary::invariant;
@@ -47,6 +48,10 @@ pub fn unroll(
     let Resting { coils: resting, outputs } = resting(situation, symbolic);
     symbolic.frozen = outputs;
     let start = invariant(situation, memories, symbolic, period, phase)?;
+    // The ports of a memory read what no gate shows.
+    let has_gain = situation.crossings > 0 && memories.size == 0;
+    let needed =
+        has_gain.then(|| demand(symbolic, &start, situation.watched, period, phase)).flatten();
     let (model, mut graph) = (symbolic.model, Graph::default());
     let outputs = model.outputs.len();
     let origins = (0..outputs as u32).map(Origin::Output).chain((0..).map(Origin::Input));
@@ -64,6 +69,10 @@ pub fn unroll(
     let mut samples = Vec::new();
     for tick in 1..=period {
         for source in situation.crossing_sources() {
+            if needed.as_ref().is_some_and(|it| !it[tick as usize - 1][outputs + source]) {
+                symbolic.set(source, Term::FALSE);
+                continue;
+            }
             let input = Origin::Input((model.sources.len() + samples.len()) as u32);
             let sample = symbolic.add(Gate::Variable(input));
             symbolic.set(source, sample);
