@@ -137,6 +137,8 @@ fn differ(a: &[u8], b: &[u8], mask: &[u8]) -> bool {
         for (at, change) in changes.iter_mut().enumerate() {
             *change |= (word(a, at) ^ word(b, at)) & word(mask, at);
         }
+        // Else the compiler puts like words of several lines in one vector, which takes shuffles.
+        std::hint::black_box(());
     }
     changes.iter().fold(0, |any, change| any | change) != 0
 }
