@@ -4,6 +4,7 @@
 //! anything, and cause no error.
 
 use std::borrow::Cow;
+use std::hint::select_unpredictable;
 
 use ethnum::I256;
 use relayc_syntax::ast::Operator;
@@ -96,9 +97,14 @@ impl Column {
     /// Whether each live row fits in so many wires. With none, that is whether it is 0.
     pub fn fits(&self, width: u32, live: &Self) -> bool {
         fn fits<N: Number>(numbers: &[N], width: u32, live: &Column) -> bool {
+            let is_live = |row: usize| match live.narrow() {
+                Some(live) => live[row] != 0,
+                None => live.is_true(row),
+            };
+            let kept = |(row, &it)| select_unpredictable(is_live(row), it, N::ZERO);
             // Mostly all rows do, which is quick to see.
             numbers.iter().fold(N::ZERO, |any, &it| any | it).fits(width)
-                || numbers.iter().enumerate().all(|(row, it)| it.fits(width) || !live.is_true(row))
+                || numbers.iter().enumerate().map(kept).fold(N::ZERO, N::bitor).fits(width)
         }
         each_form!(self, |numbers| fits(numbers, width, live))
     }
@@ -122,6 +128,10 @@ impl Column {
     pub fn pick(&self, items: &[&Self]) -> Self {
         fn pick<N: Copy>(places: &Column, items: &[impl AsRef<[N]>]) -> Vec<N> {
             let items = Vec::from_iter(items.iter().map(AsRef::as_ref));
+            if let (Some(places), &[first, last]) = (places.narrow(), &items[..]) {
+                let rows = places.iter().zip(first).zip(last);
+                return rows.map(|((&it, &a), &b)| select_unpredictable(it == 0, a, b)).collect();
+            }
             let place = |row| (places.small(row).unwrap_or(-1) as usize).min(items.len() - 1);
             (0..places.rows()).map(|row| items[place(row)][row]).collect()
         }

@@ -247,9 +247,13 @@ impl Script {
         for (pieces, rows) in accesses {
             for piece in pieces {
                 let (words, responses) =
-                    (&mut words[piece.in_value as usize / 64], &responses[piece.word()]);
-                let (down, mask, up) = (piece.in_vector % 64, piece.mask(), piece.in_value % 64);
-                let read = |vector: u32| (responses[vector as usize] >> down & mask) << up;
+                    (&mut words[piece.in_value as usize / 64], &responses[piece.word()][..]);
+                // One rotation is quicker than two shifts.
+                let (turn, mask) = (
+                    piece.in_vector.wrapping_sub(piece.in_value),
+                    piece.mask() << (piece.in_value % 64),
+                );
+                let read = |vector: u32| responses[vector as usize].rotate_right(turn) & mask;
                 match rows.len() == self.rows {
                     true => words.iter_mut().zip(after).for_each(|(word, &it)| *word |= read(it)),
                     false => {
