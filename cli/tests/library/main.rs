@@ -87,6 +87,38 @@ fn the_clocked_chips_keep_their_specs_at_other_sizes() {
 }
 
 #[test]
+fn each_preset_on_the_reference_page_gives_a_first_value() {
+    let page = fs::read_to_string(root().join("docs/library.md")).unwrap();
+    let presets = page.split("\n### ").filter_map(|chip| {
+        let (preset, rest) = chip.split_once("`preset ")?.1.split_once(";`")?;
+        rest.trim_start().starts_with("gives it a first value").then_some(())?;
+        Some((chip.split('`').nth(1)?.split_once('(')?, preset.split_once('.')?.1))
+    });
+    let presets = Vec::from_iter(presets);
+    assert_eq!(presets.len(), 12);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("preset.relay");
+    for ((head, ports), preset) in presets {
+        let (name, size) = head.split_once('<').map_or((head, ""), |(name, _)| (name, "<10>"));
+        let inputs = ports.split(", ").filter_map(|it| it.strip_prefix("in ")?.split('[').next());
+        let inputs = Vec::from_iter(inputs.map(|input| format!("{input}: 0"))).join(", ");
+        let value = preset.split_once(" = ").unwrap().1;
+        let source = format!(
+            "use std::{{{name}}};
+             chip Main() {{ let it = {name}{size}({inputs}); preset it.{preset}; }}
+             test \"holds\" for Main {{ tick 20; expect it.q == {value}; }}"
+        );
+        fs::write(&path, source).unwrap();
+        let Output { status, stdout, stderr } = relayc(&["test", path.to_str().unwrap()]);
+        assert!(
+            status.success(),
+            "{name}: {}",
+            String::from_utf8([stdout, stderr].concat()).unwrap()
+        );
+    }
+}
+
+#[test]
 fn the_library_and_the_examples_are_formatted() {
     succeed(&["fmt", "--check", "stdlib/chips", "examples", "bench"]);
 }
